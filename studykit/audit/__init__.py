@@ -1,0 +1,1 @@
+"""The proof-reading that `studykit check` runs."""

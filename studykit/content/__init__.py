@@ -1,0 +1,1 @@
+"""The item model, and deck files to items and back."""

@@ -1,0 +1,1 @@
+"""The expression language shared by templates, typed answers and the calculator."""

@@ -1,0 +1,1 @@
+"""A typed answer and a key give a verdict."""

@@ -1,0 +1,37 @@
+"""Spread a long job over the machine's cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from time import monotonic
+from typing import TypeVar
+
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+
+
+def spread(work: Callable[[Job], Outcome], jobs: Iterable[Job], *, alone: float = 1.0) -> Iterator[Outcome]:
+    """Yield `work(job)` for each job, in order, holding only a few outcomes at a time.
+
+    Starting processes costs more than a short job, so the first `alone` seconds run in this one.
+    `work` and the jobs must be picklable, and each job should be worth some milliseconds.
+    """
+    waiting = iter(jobs)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    started = monotonic()
+    while cores == 1 or monotonic() - started < alone:
+        if not (first := list(islice(waiting, 1))):
+            return
+        yield work(first[0])
+
+    from concurrent.futures import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(cores)
+    try:
+        running = deque(pool.submit(work, job) for job in islice(waiting, 8 * cores))
+        while running:
+            running.extend(pool.submit(work, job) for job in islice(waiting, 1))
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

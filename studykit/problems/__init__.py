@@ -1,0 +1,1 @@
+"""A template and a seed give a variant."""

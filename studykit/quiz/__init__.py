@@ -1,0 +1,1 @@
+"""Quiz files, versions, grading and item analysis."""

@@ -1,0 +1,1 @@
+"""Markdown, math and figures for the terminal, HTML and Typst."""

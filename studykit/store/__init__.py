@@ -1,0 +1,1 @@
+"""The SQLite working copy and review history."""

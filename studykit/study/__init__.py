@@ -1,0 +1,1 @@
+"""Scheduling, the day's queue, exam plans and progress."""
