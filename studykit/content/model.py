@@ -1,0 +1,112 @@
+"""What deck files hold. Text fields are Markdown, and lines count from one.
+
+These are named tuples because a large collection makes some hundred thousand of them at a time.
+"""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+Kind = Literal["card", "problem"]
+
+
+class Fault(NamedTuple):
+    """A mistake in a deck. The message says how to mend it."""
+
+    file: Path
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}"
+
+
+class Code(NamedTuple):
+    """The inside of a `given` or `answer` block, and the line of the file on which it starts."""
+
+    source: str
+    line: int
+
+
+class Part(NamedTuple):
+    """A question and its answer; `line` and `back_line` are those of `Q:` and `A:`."""
+
+    front: str
+    back: str
+    answer: Code | None = None
+    line: int = 0
+    back_line: int = 0
+
+
+class Item(NamedTuple):
+    """A concept card or a problem.
+
+    An item with clozes keeps their markup in its text; `cloze.resolve` gives each of its cards.
+    """
+
+    id: str
+    deck: str
+    topic: str  # The file's stem.
+    kind: Kind
+    heading: str  # Empty for most imported cards.
+    stem: str
+    given: Code | None
+    parts: tuple[Part, ...]
+    tags: tuple[str, ...]
+    file: Path
+    line: int  # Of the heading.
+    root: Path  # Images are named relative to `file` and must lie inside this folder.
+    clozes: tuple[int, ...] = ()
+    body: str = ""  # The file's text below the heading, up to the next item.
+    stem_line: int = 0
+
+    @property
+    def slug(self) -> str:
+        return self.id.rpartition("/")[2]
+
+
+class Topic(NamedTuple):
+    """One deck file. `needs` is as written there; `Library.needs` resolves it."""
+
+    id: str  # The file's stem, which another deck may use too.
+    deck: str
+    title: str
+    needs: tuple[str, ...]
+    lesson: str
+    file: Path
+    root: Path
+    needs_line: int = 1
+    lesson_line: int = 1
+
+    @property
+    def key(self) -> str:
+        """The form of the id that is unique across decks."""
+        return f"{self.deck}:{self.id}"
+
+
+class DeckFile(NamedTuple):
+    """Where a topic is kept, known without reading it."""
+
+    path: Path
+    deck: str
+    topic: str
+    root: Path
+    bundled: bool = False
+
+
+class Deck(NamedTuple):
+    """A deck's files are in study order, and all its bundled ones come before the learner's."""
+
+    id: str
+    title: str
+    description: str
+    files: tuple[DeckFile, ...]
+    bundled: bool = False
+    faults: tuple[Fault, ...] = ()
+
+
+class Contents(NamedTuple):
+    """What was read from some files: everything sound, and a fault for everything else."""
+
+    topics: list[Topic]
+    items: list[Item]
+    faults: list[Fault]
