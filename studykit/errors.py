@@ -23,6 +23,26 @@ class ExpressionError(StudykitError):
         self.line = line
 
 
+class StorageError(StudykitError):
+    """The collection could not be read or written. The change that was asked for is not saved."""
+
+
+class DamagedError(StorageError):
+    """The database was damaged, and has been set aside."""
+
+
+class StaleError(StudykitError):
+    """A rating or an undo for a card that has been rated since."""
+
+
+class DeckError(StudykitError):
+    """A mistake in the text of a deck file, and the line it is on."""
+
+    def __init__(self, message: str, line: int = 1) -> None:
+        super().__init__(message)
+        self.line = line
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence to append to a message about a misspelt name, or "" if nothing is close."""
     from difflib import get_close_matches

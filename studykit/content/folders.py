@@ -1,0 +1,101 @@
+"""Finding decks on disk: their files, in study order, and what `deck.toml` says."""
+
+import os
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from studykit.content.model import Deck, DeckFile, Fault
+from studykit.errors import StudykitError, suggestion
+from studykit.text import read_text
+
+FORMAT = 1
+SETTINGS = "deck.toml"
+SUFFIXES = (".md", ".markdown")
+_KEYS = {"format": int, "title": str, "description": str, "order": list}
+_EXAMPLES = {int: "1", str: '"Some text"', list: '["first-topic", "second-topic"]'}
+
+
+def is_topic_file(name: str) -> bool:
+    stem, suffix = os.path.splitext(name.lower())
+    return suffix in SUFFIXES and stem != "readme" and not name.startswith((".", "~"))
+
+
+def _name(text: str) -> str:
+    # macOS may hand back an accented name in decomposed form, which would change every id.
+    return unicodedata.normalize("NFC", text)
+
+
+def decks_in(folder: Path, *, bundled: bool) -> Iterator[Deck]:
+    if not folder.is_dir():
+        return
+    for path in sorted(folder.iterdir()):
+        if not path.name.startswith(".") and (path.is_dir() or is_topic_file(path.name)):
+            deck = deck_at(path, bundled=bundled)
+            if deck.files or deck.faults:
+                yield deck
+
+
+def deck_at(path: Path, *, bundled: bool = False) -> Deck:
+    """The deck that is this folder or lone file. Its title is empty unless `deck.toml` gives one."""
+    if not path.is_dir():
+        name = _name(path.stem)
+        return Deck(name, "", "", (DeckFile(path, name, name, path.parent, bundled),), bundled)
+    name = _name(path.name)
+    settings, faults = _settings(path / SETTINGS)
+    if settings.get("format", FORMAT) > FORMAT:
+        message = f"This deck has format {settings['format']}, which needs a newer studykit. Upgrade it."
+        return Deck(name, "", "", (), bundled, (_fault(path / SETTINGS, "format", message),))
+    files = [DeckFile(file, name, _name(file.stem), path, bundled) for file in _topic_files(path)]
+    order = {str(entry).removesuffix(".md"): place for place, entry in enumerate(settings.get("order", ()))}
+    files.sort(key=lambda file: (order.get(file.topic, len(order)), _natural(file.path.relative_to(path))))
+    stems = {file.topic for file in files}
+    for entry in order:
+        if entry not in stems:
+            message = f"`order` lists {entry}, but there is no {entry}.md here.{suggestion(entry, stems)}"
+            faults.append(_fault(path / SETTINGS, entry, message))
+    title, description = settings.get("title", ""), settings.get("description", "")
+    return Deck(name, title, description, tuple(files), bundled, tuple(faults))
+
+
+def _topic_files(folder: Path) -> Iterator[Path]:
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        yield from (Path(parent, name) for name in names if is_topic_file(name))
+
+
+def _natural(path: Path) -> str:
+    """A sort key that puts week-2 before week-10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.with_suffix("").as_posix().casefold())
+
+
+def _settings(path: Path) -> tuple[dict[str, Any], list[Fault]]:
+    if not path.is_file():
+        return {}, []
+    try:
+        written = tomllib.loads(read_text(path, max_megabytes=1))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        message = f'This is not valid TOML: {error}. Text needs quotes, as in title = "My deck".'
+        return {}, [Fault(path, int(line[1]) if line else 1, message)]
+    except (StudykitError, OSError) as error:
+        return {}, [Fault(path, 1, str(error))]
+    settings, faults = {}, []
+    for key, value in written.items():
+        kind = _KEYS.get(key.lower())
+        if kind is None:
+            hint = suggestion(key, _KEYS) or f" Use {', '.join(_KEYS)}."
+            faults.append(_fault(path, key, f"A deck has no setting called {key}.{hint}"))
+        elif type(value) is not kind:
+            faults.append(_fault(path, key, f"Write this as in {key} = {_EXAMPLES[kind]}."))
+        else:
+            settings[key.lower()] = value
+    return settings, faults
+
+
+def _fault(path: Path, word: str, message: str) -> Fault:
+    before, found, _ = read_text(path, max_megabytes=1).partition(word)
+    return Fault(path, before.count("\n") + 1 if found else 1, message)

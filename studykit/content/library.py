@@ -1,0 +1,240 @@
+"""The bundled decks and the learner's own, read from their files as they are asked for."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from studykit.content import folders, reader
+from studykit.content.model import Contents, Deck, DeckFile, Fault, Item, Topic
+from studykit.errors import StudykitError, suggestion
+from studykit.locations import bundled_decks
+
+_BUNDLED = bundled_decks()
+
+
+def merge(files: Iterable[tuple[DeckFile, Contents]]) -> Contents:
+    """Join files given in their deck's order.
+
+    The learner's copy of a bundled item takes its place. Any other repeated id is a fault, and the first stays.
+    """
+    topics: dict[str, Topic] = {}
+    items: dict[str, Item] = {}
+    faults: list[Fault] = []
+    bundled: set[Path] = set()
+    for file, contents in files:
+        faults += contents.faults
+        if file.bundled:
+            bundled.add(file.path)
+        for topic in contents.topics:
+            first_topic = topics.setdefault(topic.key, topic)
+            if first_topic.file in bundled and not file.bundled:
+                topics[topic.key] = _amended(first_topic, topic)
+            elif first_topic is not topic:
+                message = f"The topic {topic.id} is also {first_topic.file}. Rename one of the files."
+                faults.append(Fault(topic.file, 1, message))
+        for item in contents.items:
+            first = items.setdefault(item.id, item)
+            if first is item:
+                continue
+            if first.file in bundled and not file.bundled:
+                items[item.id] = item
+            else:
+                message = (
+                    f"The id {item.id} is already used at {first.file.name}:{first.line}. "
+                    "Change this heading, or add an id of its own after it, as in {#another-id}."
+                )
+                faults.append(Fault(item.file, item.line, message))
+    return Contents(list(topics.values()), list(items.values()), faults)
+
+
+def _amended(bundled: Topic, own: Topic) -> Topic:
+    """A file of overrides has no lesson, and leaves the bundled one in force."""
+    return own._replace(needs=own.needs or bundled.needs) if own.lesson else bundled
+
+
+def _union(chosen: list[Contents]) -> Contents:
+    if len(chosen) == 1:
+        return chosen[0]
+    items: dict[str, Item] = {}
+    for item in (item for contents in chosen for item in contents.items):
+        if (first := items.setdefault(item.id, item)).file != item.file:
+            raise StudykitError(f"{first.file} and {item.file} both hold {item.id}. Select one of them.")
+    return Contents(
+        list({topic.key: topic for contents in chosen for topic in contents.topics}.values()),
+        list(items.values()),
+        list(dict.fromkeys(fault for contents in chosen for fault in contents.faults)),
+    )
+
+
+class Library:
+    """A view of the files at one time. Make a new one to see later changes."""
+
+    def __init__(self, home: Path | None, bundled: Path | None = _BUNDLED) -> None:
+        self.home = home
+        self.bundled = bundled
+        self._read: dict[DeckFile, Contents] = {}
+        self._visitors: dict[str, Deck] = {}
+
+    @cached_property
+    def decks(self) -> dict[str, Deck]:
+        found = list(folders.decks_in(self.bundled, bundled=True)) if self.bundled else []
+        found += folders.decks_in(self.home / "decks", bundled=False) if self.home else []
+        decks: dict[str, Deck] = {}
+        for deck in found:
+            if first := decks.get(deck.id):
+                deck = first._replace(files=first.files + deck.files, faults=first.faults + deck.faults)
+            decks[deck.id] = deck._replace(title=deck.title or deck.id)
+        return decks
+
+    def title(self, deck: str) -> str:
+        """The title of an installed deck, or of one that was selected by its path."""
+        known = self._visitors.get(deck) or self.decks.get(deck)
+        return known.title if known and known.title else deck
+
+    def load(self, deck: str) -> Contents:
+        return self._load(self.decks[deck], self.decks[deck].files)
+
+    def _load(self, deck: Deck, files: Iterable[DeckFile]) -> Contents:
+        files = list(files)
+        for file in files:
+            if file not in self._read:
+                self._read[file] = reader.read_file(file)
+        contents = merge((file, self._read[file]) for file in files)
+        return contents._replace(faults=[*deck.faults, *contents.faults])
+
+    def select(self, selectors: Sequence[str] = ()) -> Contents:
+        """What the decks, topics, items and paths name, in the order given and without repeats."""
+        chosen = [self._select(selector) for selector in selectors] or [
+            self.load(deck) for deck in self.decks
+        ]
+        return _union(chosen)
+
+    def _select(self, selector: str) -> Contents:
+        if found := self._by_id(selector):
+            return found
+        path = Path(selector).expanduser()
+        if selector and path.exists():
+            return self._by_path(path.absolute())
+        deck = self.decks.get(selector.partition("/")[0]) if "/" in selector else None
+        known = [item.id for item in self.load(deck.id).items] if deck else [*self.decks, *self._topics]
+        folded = selector.casefold().rstrip("/")
+        for name in known:
+            if name.casefold() == folded and (found := self._by_id(name)):
+                return found
+        # difflib takes seconds over a large imported deck, whose ids nobody types from memory.
+        hint = suggestion(selector, known[:5000]) or " `studykit list` shows what there is."
+        raise StudykitError(f"There is no deck, topic, item or file called {selector}.{hint}")
+
+    def _by_id(self, name: str) -> Contents | None:
+        if name in self.decks:
+            return self.load(name)
+        if keys := self._topics.get(name):
+            if len(keys) > 1:
+                raise StudykitError(f"Several decks have a topic {name}. Choose from {', '.join(keys)}.")
+            return self._topic(*keys[0].rsplit(":", 1))
+        deck, _, slug = name.partition("/")
+        return self._item(self.decks[deck], slug) if deck in self.decks and slug else None
+
+    def _topic(self, deck_id: str, stem: str) -> Contents:
+        deck = self.decks[deck_id]
+        # An override may lie in any of the learner's files for a bundled deck.
+        files = [file for file in deck.files if file.topic == stem or (deck.bundled and not file.bundled)]
+        contents = self._load(deck, files)
+        paths = {file.path for file in files if file.topic == stem}
+        return Contents(
+            [topic for topic in contents.topics if topic.id == stem],
+            [item for item in contents.items if item.topic == stem],
+            [fault for fault in contents.faults if fault.file in paths],
+        )
+
+    def _item(self, deck: Deck, slug: str) -> Contents | None:
+        found = [(file, reader.read_file(file, only=slug)) for file in deck.files]
+        contents = merge((file, contents) for file, contents in found if contents.items or contents.faults)
+        return contents if contents.items or contents.faults else None
+
+    def _by_path(self, path: Path) -> Contents:
+        path = path.resolve()
+        if path.name == folders.SETTINGS:
+            path = path.parent
+        if path.is_file() and path.suffix.lower() not in folders.SUFFIXES:
+            raise StudykitError(f"{path} is not a deck file: those are Markdown, and end in .md.")
+        if path.is_dir() and self._holds_decks(path):
+            decks = list(folders.decks_in(path, bundled=False))
+            if not decks:
+                raise StudykitError(f"{path} has no deck files. Those are Markdown, and end in .md.")
+            self._visitors.update((deck.id, deck) for deck in decks)
+            return _union([self._load(deck, deck.files) for deck in decks])
+        deck = folders.deck_at(self._root(path))
+        files = [file for file in deck.files if file.path.is_relative_to(path)]
+        if not files and not deck.faults:
+            deck = folders.deck_at(path)
+            files = list(deck.files)
+        self._visitors[deck.id] = deck
+        return self._load(deck, files)
+
+    def _shelves(self) -> list[Path]:
+        return [shelf.resolve() for shelf in (self.bundled, self.home and self.home / "decks") if shelf]
+
+    def _holds_decks(self, folder: Path) -> bool:
+        if folder in self._shelves():
+            return True
+        if (folder / folders.SETTINGS).is_file() or self._root(folder) != folder:
+            return False
+        return not any(folders.is_topic_file(path.name) for path in folder.iterdir()) or any(
+            folder.glob(f"*/{folders.SETTINGS}")
+        )
+
+    def _root(self, path: Path) -> Path:
+        """The deck that a path is part of, so that its items have the same ids however they are selected."""
+        shelves = self._shelves()
+        for folder in (path, *path.parents):
+            if folder.parent in shelves or (folder / folders.SETTINGS).is_file():
+                return folder
+        return path
+
+    @cached_property
+    def _topics(self) -> dict[str, list[str]]:
+        """Each stem and each `deck:stem`, with the keys of the topics that it could mean."""
+        names: dict[str, list[str]] = {}
+        for deck in self.decks.values():
+            for stem in dict.fromkeys(file.topic for file in deck.files):
+                key = f"{deck.id}:{stem}"
+                names.setdefault(stem, []).append(key)
+                names[key] = [key]
+        return names
+
+    def label(self, deck: str, stem: str) -> str:
+        """A topic's id as users see and type it: the stem, unless that would select something else."""
+        key = f"{deck}:{stem}"
+        keys = self._topics.get(stem, [])
+        return key if key in keys and len(keys) > 1 else stem
+
+    def needs(self, topic: Topic) -> tuple[list[str], list[Fault]]:
+        """The keys of a topic's prerequisites. A bare name is looked for in its own deck first."""
+        visiting = {f"{deck.id}:{file.topic}" for deck in self._visitors.values() for file in deck.files}
+        keys, faults = [], []
+        for name in topic.needs:
+            name = name.removesuffix(".md")
+            own = f"{topic.deck}:{name}"
+            if own in self._topics or own in visiting:
+                found = [own]
+            else:
+                found = self._topics.get(name) or sorted(k for k in visiting if f":{k}".endswith(f":{name}"))
+                # A topic that the learner adds must not unsettle the bundled course.
+                found = [key for key in found if self._is_bundled(key)] or found
+            if found == [topic.key]:
+                problem = f"The topic {name} cannot need itself. Remove it from `needs:`."
+            elif len(found) == 1:
+                keys += found
+                continue
+            elif found:
+                problem = f"Several decks have a topic {name}. Write one of {', '.join(found)}."
+            else:
+                hint = suggestion(name, self._topics) or " Name a topic by its file, without .md."
+                problem = f"`needs:` lists {name}, but there is no such topic.{hint}"
+            faults.append(Fault(topic.file, topic.needs_line, problem))
+        return keys, faults
+
+    def _is_bundled(self, key: str) -> bool:
+        deck = self.decks.get(key.rpartition(":")[0])
+        return deck is not None and deck.bundled
