@@ -7,6 +7,38 @@ table. A module is imported only when one of its names is used.
 MODULES: dict[str, tuple[str, ...]] = {
     # Probability, laws and symbolic work
     # Procedures on data
+    "descriptives": (
+        "mean",
+        "var",
+        "sd",
+        "standard_error",
+        "median",
+        "mode",
+        "quantile",
+        "iqr",
+        "moment",
+        "skewness",
+        "kurtosis",
+        "cov",
+        "cor",
+        "rank",
+        "describe",
+        "summary",
+    ),
+    "matrices": (
+        "dot",
+        "transpose",
+        "inverse",
+        "det",
+        "trace",
+        "diag",
+        "identity",
+        "outer",
+        "matrix_rank",
+        "solve_linear",
+        "cholesky",
+        "eigenvalues",
+    ),
 }
 
 MODULE_OF = {name: module for module, names in MODULES.items() for name in names}

@@ -1,0 +1,335 @@
+"""Lists of numbers on their way into a procedure, and its results on their way out.
+
+Problem-sized data become integers over one common denominator, so that sums, ties and differences
+are exact. Larger data become an array of floats. Procedures see the same `Sample` either way.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from operator import mul
+from typing import Any, TypeVar, cast
+
+from studykit.errors import LimitError, StatsError
+from studykit.stats.numbers import Number, exact, kind_of, number, tidy
+from studykit.stats.result import Result
+
+MAX_EXACT = 2000
+MAX_DENOMINATOR_BITS = 4000
+LARGEST_FLOAT = 1e150
+
+Data = Any
+T = TypeVar("T")
+
+
+def is_list(value: object) -> bool:
+    if isinstance(value, tuple | list):
+        return True
+    ordinary = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    return ordinary and getattr(value, "shape", None) != ()
+
+
+def listed(values: Data, name: str) -> Sequence[Any]:
+    """Any collection as something with a length and positions. Arrays are left as they are."""
+    if not isinstance(values, tuple | list):
+        if not is_list(values):
+            raise StatsError(f"{name} must be a list, such as [1, 2, 3], not {kind_of(values)}.")
+        if getattr(values, "mask", None) is not None and hasattr(values, "filled"):
+            values = values.astype(float).filled(math.nan)
+        values = values.__array__() if hasattr(values, "__array__") else tuple(values)
+    if len(values) == 0:
+        raise StatsError(f"{name} is empty.")
+    return cast(Sequence[Any], values)
+
+
+def numbers(values: Data, name: str = "x") -> tuple[Number, ...]:
+    """A list that is not empty, as plain finite numbers."""
+    items: Any = listed(values, name)
+    if hasattr(items, "dtype") and (items.dtype.kind != "f" or items.itemsize == 8):
+        items = items.tolist()
+    kinds = set(map(type, items))
+    if kinds <= {int, Fraction} or (kinds == {float} and math.isfinite(sum(items))):
+        return tuple(items)
+    return tuple(number(item, f"Value {place} of {name}") for place, item in enumerate(items, 1))
+
+
+class Sample(ABC):
+    """The numbers `values[i] / scale`. `inexact` says that results should be given as floats."""
+
+    values: Any
+    scale: int
+    inexact: bool
+    n: int
+
+    @property
+    @abstractmethod
+    def mean(self) -> Any: ...
+
+    @abstractmethod
+    def cross(self, other: Any) -> Any:
+        """The centred sum of products with a sample of the same kind and size."""
+
+    @property
+    def ss(self) -> Any:
+        return self.cross(self)
+
+    @abstractmethod
+    def central_moment(self, order: int) -> Any: ...
+
+    @abstractmethod
+    def ordered(self, places: Sequence[int]) -> list[Any]:
+        """The order statistics at these zero-based places."""
+
+    @abstractmethod
+    def ranks(self) -> "Sample":
+        """Midranks. Their scale is 2, so that their values are whole."""
+
+    @abstractmethod
+    def plain(self) -> tuple[Number, ...]: ...
+
+    @abstractmethod
+    def floats(self) -> "FloatSample": ...
+
+
+class ExactSample(Sample):
+    def __init__(self, values: Sequence[int], scale: int, inexact: bool = False) -> None:
+        self.values, self.scale, self.inexact, self.n = values, scale, inexact, len(values)
+
+    @property
+    def mean(self) -> Fraction:
+        return Fraction(sum(self.values), self.n * self.scale)
+
+    def cross(self, other: "ExactSample") -> Fraction:
+        x, y = self.values, other.values
+        return Fraction(self.n * sum(map(mul, x, y)) - sum(x) * sum(y), self.n * self.scale * other.scale)
+
+    def central_moment(self, order: int) -> Fraction:
+        n, total = self.n, sum(self.values)
+        return Fraction(sum((n * v - total) ** order for v in self.values), n * (n * self.scale) ** order)
+
+    def ordered(self, places: Sequence[int]) -> list[Fraction]:
+        in_order = sorted(self.values)
+        return [Fraction(in_order[place], self.scale) for place in places]
+
+    def ranks(self) -> "ExactSample":
+        first: dict[int, int] = {}
+        doubled = {}
+        for place, value in enumerate(sorted(self.values), 1):
+            doubled[value] = first.setdefault(value, place) + place
+        return ExactSample([doubled[value] for value in self.values], 2, self.inexact)
+
+    def plain(self) -> tuple[Number, ...]:
+        scale = self.scale
+        if self.inexact:
+            return tuple([v / scale for v in self.values])
+        return tuple([Fraction(v, scale) if v % scale else v // scale for v in self.values])
+
+    def floats(self) -> "FloatSample":
+        import numpy as np
+
+        return FloatSample(np.array([v / self.scale for v in self.values]))
+
+
+class FloatSample(Sample):
+    def __init__(self, values: Any, scale: int = 1) -> None:
+        self.values, self.scale, self.inexact, self.n = values, scale, True, len(values)
+
+    @cached_property
+    def _centre(self) -> float:
+        values = self.values
+        # The mean of many copies of 0.1 is not quite 0.1, which would hide that they are all equal.
+        constant = values[0] == values[-1] and values.min() == values.max()
+        return float(values[0] if constant else values.mean())
+
+    @cached_property
+    def deviations(self) -> Any:
+        return self.values - self._centre
+
+    @property
+    def mean(self) -> float:
+        return self._centre / self.scale
+
+    def cross(self, other: "FloatSample") -> float:
+        import numpy as np
+
+        # einsum, because BLAS spends longer waking its threads than multiplying.
+        return float(np.einsum("i,i", self.deviations, other.deviations)) / (self.scale * other.scale)
+
+    def central_moment(self, order: int) -> float:
+        power = self.deviations if order else self.deviations * 0 + 1
+        for _ in range(order - 1):
+            power = power * self.deviations
+        return float(power.mean() / self.scale**order)
+
+    def ordered(self, places: Sequence[int]) -> list[float]:
+        import numpy as np
+
+        return cast(list[float], (np.sort(self.values)[list(places)] / self.scale).tolist())
+
+    def ranks(self) -> "FloatSample":
+        import numpy as np
+
+        order = self.values.argsort()
+        in_order = self.values[order]
+        edges = np.flatnonzero(np.concatenate(([True], in_order[1:] != in_order[:-1], [True])))
+        doubled = np.empty(self.n)
+        doubled[order] = np.repeat(edges[:-1] + edges[1:] + 1, np.diff(edges))
+        return FloatSample(doubled, 2)
+
+    def plain(self) -> tuple[Number, ...]:
+        return tuple((self.values / self.scale).tolist())
+
+    def floats(self) -> "FloatSample":
+        return self
+
+
+def sample_of(values: Data, name: str = "x", least: int = 1) -> Sample:
+    items = listed(values, name)
+    if len(items) < least:
+        raise StatsError(f"{name} needs at least {least} values, and has {len(items)}.")
+    return exact_sample(items, name) if len(items) <= MAX_EXACT else FloatSample(float_array(items, name))
+
+
+def exact_sample(values: Data, name: str) -> ExactSample:
+    plain = numbers(values, name)
+    inexact = float in map(type, plain)
+    if inexact:
+        if all(abs(v) < 1e9 and round(v * 10**6) / 1e6 == v and type(v) is float for v in plain):
+            return ExactSample([round(v * 10**6) for v in plain], 10**6, True)
+        ratios = [(Decimal(repr(v)) if type(v) is float else v).as_integer_ratio() for v in plain]
+    else:
+        ratios = [v.as_integer_ratio() for v in plain]
+    scale = 1
+    for denominator in {denominator for _, denominator in ratios}:
+        scale = math.lcm(scale, denominator)
+        if scale.bit_length() > MAX_DENOMINATOR_BITS:
+            return exact_sample(float_array(plain, name), name)
+    return ExactSample([top * (scale // bottom) for top, bottom in ratios], scale, inexact)
+
+
+def float_array(items: Sequence[Any], name: str) -> Any:
+    """Large data as a checked vector of floats."""
+    import numpy as np
+
+    array: Any = items
+    if not (hasattr(array, "dtype") and array.dtype.kind in "biuf" and array.ndim == 1):
+        if not set(map(type, items)) <= {float, int, Fraction}:
+            items = numbers(items, name)
+        try:
+            array = np.fromiter(items, float, len(items))
+        except OverflowError:
+            array = np.array([2 * LARGEST_FLOAT])
+    array = array.astype(float, copy=False)
+    if not -LARGEST_FLOAT < array.min() <= array.max() < LARGEST_FLOAT:
+        numbers(items, name)
+        raise LimitError(f"{name} has values past the limit of 1e150. Rescale it.")
+    return array
+
+
+def alike(x: Sample, y: Sample) -> tuple[Sample, Sample]:
+    """Two samples as one kind with one scale, so that their values can be compared."""
+    if isinstance(x, FloatSample) or isinstance(y, FloatSample):
+        return x.floats(), y.floats()
+    scale, inexact = math.lcm(x.scale, y.scale), x.inexact or y.inexact
+    first, second = (ExactSample([v * (scale // s.scale) for v in s.values], scale, inexact) for s in (x, y))
+    return first, second
+
+
+def joined(x: Sample, y: Sample) -> Sample:
+    x, y = alike(x, y)
+    if isinstance(x, ExactSample):
+        return ExactSample([*x.values, *y.values], x.scale, x.inexact)
+    import numpy as np
+
+    return FloatSample(np.concatenate((x.values, y.values)))
+
+
+def pairs(x: Data, y: Data, least: int = 1) -> tuple[Sample, Sample]:
+    first, second = sample_of(x, "x", least), sample_of(y, "y", least)
+    if first.n != second.n:
+        raise StatsError(f"x and y must be paired, but x has {first.n} values and y has {second.n}.")
+    return first, second
+
+
+def differences(x: Data, y: Data = None, shift: Any = 0, least: int = 1) -> Sample:
+    """x - y - shift, with decimals subtracted as decimals: 5.5 - 5.4 ties with 5.4 - 5.3."""
+    first, second = (sample_of(x, "x", least), None) if y is None else pairs(x, y, least)
+    offset = exact(shift, "mu")
+    if isinstance(first, FloatSample):
+        if second is None and not offset:
+            return first
+        return _float_differences(first.values, 0.0 if second is None else second.values, float(offset))
+    if second is not None:
+        first, second = alike(first, second)
+        gaps = [a - b for a, b in zip(first.values, second.values, strict=True)]
+        first = ExactSample(gaps, first.scale, first.inexact)
+    top, bottom = offset.as_integer_ratio()
+    shifted = [v * bottom - top * first.scale for v in first.values]
+    return ExactSample(shifted, first.scale * bottom, first.inexact)
+
+
+def _float_differences(x: Any, y: Any, shift: float) -> FloatSample:
+    import numpy as np
+
+    terms = [np.atleast_1d(term) for term in (x, y, shift)]
+    scale = 10**6
+    # The first few values are tried alone, so that data which are not short decimals cost nothing.
+    for part in ([term[:20] for term in terms], terms):
+        scaled = [np.rint(term * scale) for term in part]
+        if not all(np.array_equal(s / scale, term) for s, term in zip(scaled, part, strict=True)):
+            return FloatSample(x - y - shift)
+    return FloatSample((scaled[0] - scaled[1] - scaled[2]) / scale)
+
+
+def grouped(y: Data, group: Data) -> tuple[tuple[Any, ...], list[Any]]:
+    """The labels, in order of first appearance, and the values of y that each one has."""
+    values: Any = listed(y, "y")
+    labels: Any = listed(group, "group")
+    if len(values) != len(labels):
+        raise StatsError(f"y has {len(values)} values but group has {len(labels)}. Give one label for each.")
+    if len(values) > MAX_EXACT and hasattr(labels, "dtype") and labels.dtype.kind in "biu":
+        return _grouped_array(float_array(values, "y"), labels)
+    members: dict[Any, list[Any]] = {}
+    labels = labels.tolist() if hasattr(labels, "tolist") else labels
+    if any(kind in (tuple, list, type(None)) for kind in set(map(type, labels))):
+        raise StatsError("group must hold one number or word for each value of y.")
+    values = float_array(values, "y").tolist() if len(values) > MAX_EXACT else numbers(values, "y")
+    for label, value in zip(labels, values, strict=True):
+        members.setdefault(label, []).append(value)
+    if any(label != label for label in members):
+        raise StatsError("group has a missing label (NaN).")
+    parts: list[Any] = list(members.values())
+    return tuple(members), [FloatSample(float_array(p, "y")) for p in parts] if len(
+        values
+    ) > MAX_EXACT else parts
+
+
+def _grouped_array(values: Any, labels: Any) -> tuple[tuple[Any, ...], list[Any]]:
+    import numpy as np
+
+    # A stable sort of 16-bit keys is a radix sort, several times quicker.
+    narrow = int(labels.min()) >= 0 and int(labels.max()) < 2**16
+    order = (labels.astype(np.uint16) if narrow else labels).argsort(kind="stable")
+    in_order = labels[order]
+    places = sorted(np.split(order, np.flatnonzero(in_order[1:] != in_order[:-1]) + 1), key=lambda p: p[0])
+    return tuple(labels[p[0]].item() for p in places), [FloatSample(values[p]) for p in places]
+
+
+def settled(value: T, inexact: bool) -> T:
+    """A result worked out in Fractions, as it is returned: floats if the data had any, else whole ones as ints."""
+    kind = type(value)
+    item: Any = value
+    if kind is Fraction:
+        return cast(T, float(item) if inexact else tidy(item))
+    if kind is tuple:
+        return cast(T, tuple([settled(part, inexact) for part in item]))
+    if isinstance(value, Result):
+        # The result is still the caller's own, so nobody can see it change.
+        state = vars(value)
+        for name, part in state.items():
+            if type(part) in (Fraction, tuple):
+                state[name] = settled(part, inexact)
+    return value
