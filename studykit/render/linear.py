@@ -1,0 +1,92 @@
+"""Markdown as unwrapped text with math on one line, for screen readers, searches and spreadsheets."""
+
+import re
+import unicodedata
+
+from studykit.expr.figure import Figure
+from studykit.render.document import (
+    Block,
+    Blocks,
+    Code,
+    Image,
+    Inline,
+    Inlines,
+    Listing,
+    Math,
+    Paragraph,
+    Quote,
+    Rule,
+    Table,
+    Text,
+    Unreadable,
+)  # fmt: skip
+from studykit.render.markdown import parse
+from studykit.render.math.line import line
+from studykit.render.math.reader import read
+from studykit.text import printable
+
+_LAYER_NAMES = {
+    "line": "a curve", "area": "a shaded area", "bars": "bars", "points": "points", "steps": "a step function",
+    "vline": "a vertical line", "hline": "a horizontal line",
+}  # fmt: skip
+
+
+def linear(markdown: str) -> str:
+    return _blocks(parse(markdown))
+
+
+def inline_text(inlines: Inlines) -> str:
+    return re.sub(r" *\n[ \n]*", "\n", "".join(map(_inline, inlines))).strip()
+
+
+def describe(figure: Figure) -> str:
+    """The author's description of a figure, or else a list of what it draws."""
+    parts = []
+    for layer in figure.layers:
+        values = layer.y if layer.kind == "hline" else layer.x
+        if values:
+            low, high = min(values), max(values)
+            where = f"at {low:.4g}" if low == high else f"from {low:.4g} to {high:.4g}"
+            parts.append(f"{_LAYER_NAMES[layer.kind]}{f' ({layer.label})' if layer.label else ''} {where}")
+    axes = " against ".join(filter(None, (figure.ylabel, figure.xlabel)))
+    return " ".join(printable(figure.alt or (f"{axes}: " if axes else "") + "; ".join(parts)).split())
+
+
+def _blocks(blocks: Blocks, separator: str = "\n\n") -> str:
+    return separator.join(filter(None, map(_block, blocks)))
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Paragraph(content):
+            return inline_text(content)
+        case Code(text):
+            return text
+        case Quote(blocks):
+            return _blocks(blocks)
+        case Listing(items, start):
+            markers = ("-" if start is None else f"{start + number}." for number in range(len(items)))
+            texts = (_blocks(item, "\n").replace("\n", "\n  ") for item in items)
+            return "\n".join(map("{} {}".format, markers, texts))
+        case Table(rows):
+            return "\n".join(" | ".join(map(inline_text, row)).strip() for row in rows if any(row))
+        case Figure():
+            return f"[Figure: {describe(block)}]"
+        case Unreadable(message):
+            return f"[{message}]"
+        case Rule():
+            return ""
+
+
+def _inline(inline: Inline) -> str:
+    match inline:
+        case Text(text):
+            return text
+        case Image(source, alt):
+            return f"[Image: {alt or source}]"
+        case Math(tex, display):
+            # Screen readers skip or spell out the letters of Unicode's math alphabets.
+            text = re.sub(
+                "[\U0001d400-\U0001d7ff]", lambda c: unicodedata.normalize("NFKC", c[0]), line(read(tex).row)
+            )
+            return f"\n{text}\n" if display else text

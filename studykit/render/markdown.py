@@ -1,0 +1,235 @@
+"""The one Markdown parser: CommonMark with pipe tables, math and figures, and no raw HTML.
+
+Math is lifted out before markdown-it sees the text. That way a `|` in a formula does not end a
+table cell, and a line of a display that starts with `-` does not start a list.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from studykit.errors import StudykitError
+from studykit.expr.figure import Figure
+from studykit.render.document import (
+    Block,
+    Blocks,
+    Code,
+    Image,
+    Inline,
+    Inlines,
+    Listing,
+    Math,
+    Paragraph,
+    Quote,
+    Rule,
+    Table,
+    Text,
+    Unreadable,
+    leaves,
+)  # fmt: skip
+from studykit.render.math.macros import DEFINERS, Macro, expand
+from studykit.text import printable
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+MAX_CHARACTERS = 1_000_000
+
+_DEFINITION = rf"\\(?:{'|'.join(DEFINERS)})\b"
+_MATH_OR_CODE = re.compile(
+    rf"""
+      ^[ \t>]*+(?:[-*+][ ]|\d+[.)][ ])?(?P<fence>`{{3,}}+(?![^\n]*`)|~{{3,}}+).*?(?:^[ \t>]*+(?P=fence)[`~]*[ \t]*$|\Z)
+    | (?P<ticks>`++)(?:(?:(?!\n\n).){{1,2000}}?(?<!`)(?P=ticks)(?!`))?
+    | \$\$(?P<display>(?:[^\\$]++|\\.|\$(?!\$))++)\$\$
+    | \\\[(?P<bracketed>(?:[^\\]++|\\[^\[\]])++)\\\]
+    | \\\((?P<inline>(?:[^\\]++|\\text\{{[^{{}}]*+\}}|\\[^()])++)\\\)
+    | (?P<environment>\\begin\{{(?P<name>[a-zA-Z]+\*?)\}}(?:(?!\\begin\{{(?P=name)\}}).){{0,5000}}?\\end\{{(?P=name)\}})
+    | ^(?P<definition>{_DEFINITION}[ *{{]*\\[^\n]*)
+    | \$(?P<dollars>(?:[^\\$\n`]++|\n(?![ \t]*\n)|\\text\{{[^{{}}]*+\}}|\\.)++)\$(?!\d)
+    | \\.
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+# `printable` has removed these control characters from the user's own text.
+_SLOT = re.compile("\x02(\\d+)\x03")
+_MARKUP = re.compile(r"[\\`*_\[<&|~\t]|^[ #>+=-]|^\d+[.)](?!\d)| $", re.MULTILINE)
+_SAFE_LINK = re.compile(r"(https?://|mailto:)", re.IGNORECASE)
+_NUMBER = re.compile(r"[-−+]?[\d.,]+%?")
+_STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
+
+
+@lru_cache(maxsize=512)
+def parse(markdown: str) -> Blocks:
+    if len(markdown) > MAX_CHARACTERS:
+        return (Unreadable(f"This text is longer than the limit of {MAX_CHARACTERS:,} characters."),)
+    reader = _Reader()
+    text = reader.lift_math(printable(re.sub("\r\n?", "\n", markdown)))
+    if _MARKUP.search(text):
+        return reader.blocks(iter(_parser().parse(text)))
+    # Most cards are prose and math alone, and start-up is quicker without markdown-it.
+    contents = (_tidy(reader.text(part.replace("\n", " "))) for part in re.split("\n\n+", text.strip("\n")))
+    return tuple(Paragraph(content) for content in contents if content)
+
+
+def image_sources(markdown: str) -> list[str]:
+    return [leaf.source for leaf in leaves(parse(markdown)) if isinstance(leaf, Image)]
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False, "maxNesting": 40}).enable(["table", "strikethrough"])
+
+
+def _is_math(content: str, following: str) -> bool:
+    """Whether text between dollars is a formula, and not the words between two prices."""
+    if not (content[0].isspace() or content[-1].isspace()):
+        return True
+    if content[0].isdigit() or following.isalnum() or following == "\\":
+        return False
+    return bool(re.search(r"[\\^_=<>]|^\s*[a-zA-Z]\s*$", content))
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.formulas: list[tuple[Math, str]] = []
+
+    def lift_math(self, text: str) -> str:
+        """The text with a numbered slot in place of each formula."""
+        macros: dict[str, Macro] = {}
+        parts, done, position = [], 0, 0
+        while found := _MATH_OR_CODE.search(text, position):
+            position, kind = found.end(), found.lastgroup
+            if kind in (None, "fence", "ticks"):
+                continue
+            tex = found[kind or 0]
+            if kind == "dollars" and not _is_math(tex, text[position : position + 1]):
+                position = found.start() + 1
+                continue
+            if "\n" in tex and text[text.rfind("\n", 0, found.start()) + 1] == ">":
+                tex = re.sub(r"\n(?: *>)+", "\n", tex)
+            if macros or re.search(_DEFINITION, tex):
+                with suppress(StudykitError):  # Reading the formula meets the same error, and reports it.
+                    tex = expand(tex, macros)
+            display = kind in ("display", "bracketed", "environment")
+            parts += [text[done : found.start()], f"\x02{len(self.formulas)}\x03"]
+            self.formulas.append((Math(re.sub(r"^\s+|(?<![\\\s])\s+$", "", tex), display), found[0]))
+            done = position
+        return "".join(parts) + text[done:]
+
+    def verbatim(self, text: str) -> str:
+        return printable(_SLOT.sub(lambda slot: self.source(int(slot[1])), text))
+
+    def source(self, number: int) -> str:
+        return self.formulas[number][1] if number < len(self.formulas) else ""
+
+    def text(self, text: str, styles: tuple[str, ...] = (), link: str = "") -> list[Inline]:
+        parts = _SLOT.split(text)
+        return [
+            self.formulas[int(part)][0]
+            if number % 2
+            else Text(printable(part.replace("\n", " ")), styles, link)
+            for number, part in enumerate(parts)
+            if part
+        ]
+
+    def blocks(self, tokens: Iterator["Token"]) -> Blocks:
+        """The blocks up to the token that closes their container."""
+        blocks = []
+        for token in tokens:
+            if token.nesting < 0:
+                break
+            if (block := self.block(token, tokens)) is not None:
+                blocks.append(block)
+        return tuple(blocks)
+
+    def block(self, token: "Token", tokens: Iterator["Token"]) -> Block | None:
+        match token.type:
+            case "paragraph_open" | "heading_open":
+                content = self.inlines(next(tokens))
+                next(tokens)
+                return Paragraph(content, int(token.tag[1:] or 0)) if content else None
+            case "blockquote_open":
+                return Quote(self.blocks(tokens))
+            case "bullet_list_open" | "ordered_list_open":
+                items = []
+                while next(tokens).nesting > 0:
+                    items.append(self.blocks(tokens))
+                return Listing(tuple(items), int(token.attrs.get("start", 1)) if token.tag == "ol" else None)
+            case "table_open":
+                return self.table(tokens)
+            case "hr":
+                return Rule()
+            case "fence" if token.info.strip() == "figure":
+                try:
+                    return Figure.from_json(self.verbatim(token.content))
+                except StudykitError as error:
+                    return Unreadable(printable(str(error)))
+        return Code(self.verbatim(token.content).rstrip("\n").expandtabs(4))
+
+    def table(self, tokens: Iterator["Token"]) -> Table:
+        rows: list[list[Inlines]] = []
+        asked = []
+        while (token := next(tokens)).type != "table_close":
+            if token.type == "tr_open":
+                rows.append([])
+            elif token.type == "th_open":
+                asked.append(str(token.attrs.get("style", "")).removeprefix("text-align:")[:1])
+            elif token.type == "inline":
+                rows[-1].append(self.inlines(token))
+        aligns = (align or _natural_align([row[n] for row in rows[1:]]) for n, align in enumerate(asked))
+        return Table(tuple(map(tuple, rows)), "".join(aligns))
+
+    def inlines(self, parent: "Token") -> Inlines:
+        inlines: list[Inline] = []
+        styles: list[str] = []
+        link = ""
+        for token in parent.children or ():
+            if token.tag in _STYLES:
+                styles = [*styles, _STYLES[token.tag]] if token.nesting > 0 else styles[:-1]
+            elif token.tag == "a":
+                target = str(token.attrs.get("href", ""))
+                target = re.sub(r"%02(\d+)%03", lambda slot: self.source(int(slot[1])), target)
+                link = target if _SAFE_LINK.match(target) else ""
+            elif token.type == "image":
+                inlines.append(
+                    Image(self.verbatim(unquote(str(token.attrs["src"]))), self.verbatim(token.content))
+                )
+            elif token.type == "code_inline":
+                inlines.append(Text(self.verbatim(token.content), (*dict.fromkeys(styles), "code"), link))
+            elif token.type == "hardbreak":
+                inlines.append(Text("\n"))
+            else:
+                content = " " if token.type == "softbreak" else token.content.replace("\t", " ")
+                inlines += self.text(content, tuple(dict.fromkeys(styles)), link)
+        return _tidy(inlines)
+
+
+def _tidy(inlines: list[Inline]) -> Inlines:
+    """Join runs in one style, and drop formulas that held only definitions."""
+    done: list[Inline] = []
+    for inline in inlines:
+        last = done[-1] if done else None
+        if isinstance(inline, Math) and not inline.tex:
+            continue
+        if isinstance(inline, Text) and last is None and "code" not in inline.styles:
+            inline = inline._replace(text=inline.text.lstrip(" \n"))
+            if not inline.text:
+                continue
+        if isinstance(inline, Text) and isinstance(last, Text):
+            if inline[1:] == last[1:] and "\n" not in (inline.text, last.text):
+                done[-1] = last._replace(text=last.text + inline.text)
+                continue
+        done.append(inline)
+    return tuple(done)
+
+
+def _natural_align(cells: list[Inlines]) -> str:
+    """Columns of numbers line up on the right."""
+    texts = [inline[0] for cell in cells for inline in cell]
+    return "r" if texts and all(map(_NUMBER.fullmatch, texts)) else "l"
