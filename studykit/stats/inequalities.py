@@ -1,0 +1,134 @@
+"""Inequalities"""
+
+import math
+from functools import lru_cache
+from itertools import pairwise
+
+from studykit.errors import StatsError
+from studykit.stats.calculus import replace
+from studykit.stats.deadline import time_limit
+from studykit.stats.equations import roots
+from studykit.stats.forms import SECONDS, settle, split_logs
+from studykit.stats.integrals import coefficients
+from studykit.stats.lazy import sympy
+from studykit.stats.numeric import as_function, crossings
+from studykit.stats.regions import Region, Span
+from studykit.stats.symbols import (
+    Value,
+    ends,
+    from_sympy,
+    is_positive,
+    sign,
+    symbol,
+    to_sympy,
+    variable,
+)
+
+
+def region(condition: Value, x: Value = None) -> Region:
+    """The values in the domain of x at which a condition holds: the set {x: condition}.
+
+    Example: region(x^2 - 5 * x + 6 < 0, x)
+    """
+    condition = (
+        (sympy.true if condition else sympy.false) if isinstance(condition, bool) else to_sympy(condition)
+    )
+    x = variable(condition, x)
+    if isinstance(condition, sympy.Expr):
+        raise StatsError("A set needs a condition, such as x > 2, not a formula.")
+    if others := (condition.free_symbols - {x}):
+        raise StatsError(
+            f"The ends of a set must be numbers, but {min(s.name for s in others)} has no value."
+        )
+    with time_limit(SECONDS, "Solving the inequality"):
+        return _region(condition, x)
+
+
+@lru_cache(maxsize=4096)
+def _region(condition: Value, x: Value) -> Region:
+    low, high = (
+        from_sympy(end) if not end.free_symbols else side * math.inf
+        for end, side in zip(ends(x), (-1, 1), strict=True)
+    )
+    integer = bool(x.is_integer)
+    real = (
+        symbol(f"_{x.name}", low - 1e-9 * integer, high + 1e-9 * integer)
+        if integer
+        else symbol(f"_{x.name}", low, high)
+    )
+    tests = sorted(condition.atoms(sympy.core.relational.Relational), key=sympy.default_sort_key)
+    breaks = {test: _breaks(*(side.xreplace({x: real}) for side in _sides(test)), real) for test in tests}
+    points = {point for found in breaks.values() for point in found}
+    if integer:
+        points = {k for point in points for k in (math.floor(point), math.ceil(point))} | {low, high}
+    inner = sorted(point for point in points if low <= point <= high and abs(point) != math.inf)
+
+    def holds(point: Value) -> bool:
+        ties = {} if integer else {test: test.func(0, 0) for test in tests if breaks[test].get(point)}
+        try:
+            return bool(replace(condition.xreplace(ties), {x: to_sympy(point)}))
+        except TypeError:  # sympy's way of saying that a side is undefined or not real
+            return False
+
+    spans = [Span(point, point) for point in inner if (integer or low < point < high) and holds(point)]
+    for a, b in pairwise([low, *inner, high]):
+        if b - a > integer and holds(_inside(a, b, integer)):
+            spans.append(Span(a, b, False, False))
+    return Region(spans, integer)
+
+
+def _sides(test: Value) -> tuple[Value, Value]:
+    """The two sides of a comparison, without the positive factors that they share, as logs if both are products."""
+    left, right = test.lhs, test.rhs
+    if (
+        left.has(sympy.exp)
+        or any(p.exp.free_symbols for p in (left * right).atoms(sympy.Pow))
+        or right.has(sympy.exp)
+    ) and not (left.is_zero or right.is_zero):
+        gap = split_logs(sympy.log(left / right))
+        if (
+            not any(log.free_symbols and sign(log.args[0]) != 1 for log in gap.atoms(sympy.log))
+            and not gap.has(sympy.I)
+            and _one_sign(right)
+        ):
+            return gap, sympy.S.Zero
+    return left, right
+
+
+def _one_sign(side: Value) -> bool:
+    factors = (factor.as_base_exp()[0] for factor in sympy.Mul.make_args(side))
+    return all(isinstance(base, sympy.binomial | sympy.factorial) or sign(base) for base in factors)
+
+
+def _breaks(left: Value, right: Value, x: Value) -> dict[Value, bool]:
+    """Where a comparison may change, each with whether its two sides are equal there."""
+    gap = settle(left - right)
+    if not gap.has_free(x):
+        return {}
+    top, bottom = gap.as_numer_denom()
+    if (quadratic := coefficients(top, x, 2)) and quadratic[2] != 0 and not bottom.has_free(x):
+        c, b, a = quadratic
+        square = b**2 - 4 * a * c
+        return {from_sympy((-b + s * sympy.sqrt(square)) / (2 * a)): True for s in (-1, 1) if square >= 0}
+    found = {from_sympy(point): True for point in roots(gap, x)}
+    if not gap.is_polynomial(x):
+        edges = [bottom, *(node.args[0] for node in gap.atoms(sympy.log))]
+        edges += [node.base for node in gap.atoms(sympy.Pow) if not node.exp.is_integer]
+        found |= {
+            from_sympy(point): False
+            for edge in edges
+            if edge.has_free(x) and not is_positive(edge)
+            for point in roots(edge, x)
+            if edge is bottom or from_sympy(point) not in found
+        }
+    if gap.has(sympy.floor, sympy.ceiling, sympy.Piecewise, sympy.sign):
+        found = dict.fromkeys(crossings(as_function(gap, x), *map(float, ends(x))), False) | found
+    return found
+
+
+def _inside(a: Value, b: Value, integer: bool) -> Value:
+    if integer:
+        return a + 1 if a != -math.inf else b - 1 if b != math.inf else 0
+    if a == -math.inf:
+        return 0 if b == math.inf else b - 1 - abs(b)
+    return a + 1 + abs(a) if b == math.inf else (to_sympy(a) + to_sympy(b)) / 2

@@ -1,0 +1,324 @@
+"""Definite integrals. Those that a statistics course meets have direct routes; the rest go to sympy.
+
+The integrand is expanded into terms c x^s log(x)^m exp(q(x)) r(x), and each term is matched against the
+power, gamma, normal and beta integrals. Where convergence depends on a symbol, the result is the formula
+that holds where the integral converges.
+"""
+
+import contextlib
+from collections import defaultdict
+from functools import lru_cache
+from math import comb
+from typing import NamedTuple
+
+from studykit.errors import LimitError, StatsError
+from studykit.stats.deadline import time_limit
+from studykit.stats.forms import SECONDS, settle, split_logs
+from studykit.stats.lazy import sympy
+from studykit.stats.numeric import quad
+from studykit.stats.symbols import Value, is_positive, sign, symbol, to_sympy
+
+MAX_EXPANDED_POWER = 200
+MAX_GAMMA = 10_000
+
+
+class Shape(NamedTuple):
+    """x^power log(x)^logs exp(exponent) rest."""
+
+    power: Value
+    logs: int
+    exponent: Value
+    rest: Value
+
+    def times(self, other: "Shape") -> "Shape":
+        return Shape(
+            self.power + other.power,
+            self.logs + other.logs,
+            self.exponent + other.exponent,
+            self.rest * other.rest,
+        )
+
+
+Terms = dict[Shape, Value]
+
+
+class _NoRoute(Exception):
+    pass
+
+
+class _Diverges(_NoRoute):
+    pass
+
+
+@lru_cache(maxsize=8192)
+def definite(f: Value, x: Value, a: Value, b: Value) -> Value:
+    """The integral of f from a to b, all being sympy objects. The caller sets the time limit."""
+    if a == b or f.is_zero:
+        return sympy.S.Zero
+    if a is sympy.oo or b is -sympy.oo or (a.is_finite and b.is_finite and sign(b - a) == -1):
+        return -definite(f, x, b, a)
+    inside = symbol(f"_{x.name}", a, b)
+    f = settle(f.xreplace({x: inside}))
+    if (kink := _kink(f, inside, a, b)) is not None:
+        return definite(f, inside, a, kink) + definite(f, inside, kink, b)
+    try:
+        return _direct(f, inside, a, b)
+    except _NoRoute:
+        return _general(f, inside, a, b)
+
+
+def _kink(f: Value, x: Value, a: Value, b: Value) -> Value:
+    """A point inside the range where an absolute value, minimum or condition switches, if one is known."""
+    gaps = [node.args[0] for node in f.atoms(sympy.Abs, sympy.sign)]
+    gaps += [
+        node.args[0] - node.args[1]
+        for node in f.atoms(sympy.Min, sympy.Max, sympy.core.relational.Relational)
+    ]
+    for gap in sorted(gaps, key=sympy.default_sort_key):
+        if (line := coefficients(gap, x, 1)) and line[1] != 0:
+            point = -line[0] / line[1]
+            if (a.is_infinite or is_positive(point - a)) and (b.is_infinite or is_positive(b - point)):
+                return point
+    return None
+
+
+def coefficients(expr: Value, x: Value, degree: int) -> list[Value] | None:
+    """The coefficients of 1, x, ..., x^degree, or None if the expression is no such polynomial."""
+    found = [sympy.S.Zero] * (degree + 1)
+    for shape, factor in expand(expr, x).items():
+        if shape[1:] != (0, 0, 1) or not (shape.power.is_Integer and 0 <= shape.power <= degree):
+            return None
+        found[shape.power] = factor
+    return found
+
+
+def _shape(power: Value = 0, logs: int = 0, exponent: Value = 0, rest: Value = 1) -> Shape:
+    return Shape(to_sympy(power), logs, to_sympy(exponent), to_sympy(rest))
+
+
+@lru_cache(maxsize=8192)
+def expand(f: Value, x: Value, keep: Value = None) -> Terms:
+    """f as a sum of shapes with their coefficients. Powers of a factor that is 0 at `keep` stay whole."""
+    if not f.has_free(x):
+        return {_shape(): f}
+    if f == x:
+        return {_shape(power=1): sympy.S.One}
+    if f.is_Add:
+        terms: Terms = defaultdict(int)
+        for term in f.args:
+            for shape, factor in expand(term, x, keep).items():
+                terms[shape] += factor
+        return {shape: factor for shape, factor in terms.items() if factor != 0}
+    if f.is_Mul:
+        return _product([expand(factor, x, keep) for factor in f.args])
+    if f.is_Pow or isinstance(f, sympy.exp):
+        return _expand_power(f, x, keep)
+    if f == sympy.log(x):
+        return {_shape(logs=1): sympy.S.One}
+    return {_shape(rest=f): sympy.S.One}
+
+
+def _expand_power(f: Value, x: Value, keep: Value) -> Terms:
+    base, exponent = f.base, f.exp
+    if not base.has_free(x):
+        constant, moving = sympy.expand(exponent, power_exp=False, log=False).as_independent(x, as_Add=True)
+        return {_shape(exponent=sympy.expand_mul(moving * sympy.log(base))): base**constant}
+    if exponent.has_free(x):
+        return {_shape(rest=f): sympy.S.One}
+    inner = expand(base, x)
+    if len(inner) == 1:
+        [(shape, factor)] = inner.items()
+        if shape.logs == 0 and (
+            exponent.is_integer or (sign(x) == 1 and sign(factor) == 1 and shape.rest == 1)
+        ):
+            raised = Shape(
+                shape.power * exponent, 0, sympy.expand_mul(shape.exponent * exponent), shape.rest**exponent
+            )
+            return {raised: factor**exponent}
+    kept = keep is not None and base.is_Add and base.xreplace({x: keep}) == 0 and coefficients(base, x, 1)
+    if exponent.is_Integer and 0 < exponent <= MAX_EXPANDED_POWER and not kept:
+        return _product([expand(base, x, keep)] * int(exponent))
+    return {_shape(rest=f): sympy.S.One}
+
+
+def _product(factors: list[Terms]) -> Terms:
+    result = factors[0]
+    for terms in factors[1:]:
+        grown: Terms = defaultdict(int)
+        for left, c in result.items():
+            for right, d in terms.items():
+                grown[left.times(right)] += c * d
+        result = {shape: factor for shape, factor in grown.items() if factor != 0}
+    return result
+
+
+def _direct(f: Value, x: Value, a: Value, b: Value) -> Value:
+    terms = expand(split_logs(f) if f.has(sympy.log) else f, x, b if a == 0 and b.is_finite else None)
+    parts, diverging = [], []
+    for shape, factor in terms.items():
+        try:
+            parts.append(factor * _term(shape, x, a, b))
+        except _Diverges:
+            diverging.append(sign(factor * x**shape.power * sympy.log(x) ** shape.logs * shape.rest))
+    if not diverging:
+        return sympy.Add(*parts)
+    if len(set(diverging)) == 1 and diverging[0]:
+        return diverging[0] * sympy.oo
+    raise _NoRoute
+
+
+def _term(shape: Shape, x: Value, a: Value, b: Value) -> Value:
+    if shape.logs:
+        # log(x)^m x^s is the m-th derivative of x^s with respect to s.
+        if shape.power == -1 and shape[2:] == (0, 1) and a.is_positive and b.is_finite:
+            return (sympy.log(b) ** (shape.logs + 1) - sympy.log(a) ** (shape.logs + 1)) / (shape.logs + 1)
+        _term(shape._replace(logs=0), x, a, b)
+        s = sympy.Dummy(real=True)
+        general = _term(shape._replace(power=s, logs=0), x, a, b)
+        return general.diff(s, shape.logs).xreplace({s: shape.power})
+    if shape.rest != 1:
+        return _with_linear_factor(shape, x, a, b)
+    if shape.exponent == 0:
+        return _power(shape.power, a, b)
+    return _exponential(shape.power, shape.exponent, x, a, b)
+
+
+def _natural(s: Value) -> bool:
+    return bool(s.is_Integer and 0 <= s <= MAX_EXPANDED_POWER)
+
+
+def _need_positive(value: Value) -> None:
+    if sign(value) in (0, -1):
+        raise _Diverges
+
+
+def _gamma(z: Value) -> Value:
+    _need_positive(z)
+    if z.is_Number and z > MAX_GAMMA:
+        raise LimitError(f"An integral can hold powers up to {MAX_GAMMA:,}.")
+    return sympy.gamma(z)
+
+
+def _power(s: Value, a: Value, b: Value) -> Value:
+    if a is -sympy.oo or (not (s.is_integer and s.is_nonnegative) and a.is_negative):
+        raise _NoRoute
+    if s.is_Number and abs(s) > MAX_GAMMA:
+        raise LimitError(f"An integral can hold powers up to {MAX_GAMMA:,}.")
+    if a == 0:
+        _need_positive(s + 1)
+    if b is sympy.oo:
+        _need_positive(-s - 1)
+        if a == 0:
+            raise _Diverges
+    if s == -1:
+        return sympy.log(b) - sympy.log(a)
+    return ((0 if b is sympy.oo else b ** (s + 1)) - (0 if a == 0 else a ** (s + 1))) / (s + 1)
+
+
+def _exponential(s: Value, exponent: Value, x: Value, a: Value, b: Value) -> Value:
+    terms = expand(exponent, x)
+    if len(terms) == 1:
+        [(shape, factor)] = terms.items()
+        k = shape.power
+        if shape[1:] == (0, 0, 1) and a == 0 and b is sympy.oo:
+            _need_positive(-factor)
+            return _gamma((s + 1) / k) / (abs(k) * (-factor) ** ((s + 1) / k))
+        order = sympy.cancel((s + 1) / k - 1) if shape[1:] == (0, 0, 1) else sympy.S.NegativeOne
+        if k != 1 and _natural(order) and sign(k) == 1 and sign(a) in (0, 1):
+            return _exponential(order, factor * x, x, a**k, b if b.is_infinite else b**k) / k
+    quadratic = coefficients(exponent, x, 2)
+    if quadratic is None or not _natural(s):
+        raise _NoRoute
+    if quadratic[2] != 0:
+        return _normal(int(s), quadratic[1], quadratic[2], a, b)
+    rate = quadratic[1]
+
+    def antiderivative(end: Value) -> Value:
+        if end.is_infinite:
+            _need_positive(-rate * sympy.sign(end))
+            return sympy.S.Zero
+        steps = ((-1) ** j * sympy.ff(s, j) * end ** (s - j) / rate ** (j + 1) for j in range(s + 1))
+        return sympy.exp(rate * end) * sympy.Add(*steps)
+
+    return antiderivative(b) - antiderivative(a)
+
+
+def _normal(s: int, linear: Value, square: Value, a: Value, b: Value) -> Value:
+    """The integral of x^s exp(linear x + square x^2), by the recursion that parts give."""
+    if sign(square) == 1:
+        raise _Diverges if a.is_infinite or b.is_infinite else _NoRoute
+    variance = sympy.factor(-1 / (2 * square))
+    mean = sympy.factor(linear * variance)
+
+    def erf(end: Value) -> Value:
+        return sympy.sign(end) if end.is_infinite else sympy.erf((end - mean) / sympy.sqrt(2 * variance))
+
+    def edge(end: Value, k: int) -> Value:
+        return 0 if end.is_infinite else end**k * sympy.exp(-((end - mean) ** 2) / (2 * variance))
+
+    before, current = 0, sympy.sqrt(sympy.pi * variance / 2) * (erf(b) - erf(a))
+    for k in range(s):
+        following = mean * current + variance * (k * before - edge(b, k) + edge(a, k))
+        before, current = current, sympy.expand_mul(following)
+    return sympy.exp(sympy.expand(mean**2 / (2 * variance))) * current
+
+
+def _with_linear_factor(shape: Shape, x: Value, a: Value, b: Value) -> Value:
+    base, e = shape.rest.as_base_exp()
+    line = coefficients(base, x, 1)
+    if line is None or e.has_free(x):
+        raise _NoRoute
+    (c, slope), s = line, shape.power
+    if shape.exponent == 0 and a == 0 and (e.is_integer or sign(c) == 1):
+        if b.is_finite and sympy.expand(c + slope * b) == 0:
+            return c**e * b ** (s + 1) * _beta(s + 1, e + 1)
+        if b is sympy.oo and sign(c * slope) == 1:
+            return c**e * (c / slope) ** (s + 1) * _beta(s + 1, -e - s - 1)
+    if shape.exponent == 0 and _natural(s) and sign(slope) is not None:
+        low, high = (sympy.expand(c + slope * end) if end.is_finite else sign(slope) * end for end in (a, b))
+        low, high = (low, high) if sign(slope) == 1 else (high, low)
+        try:
+            pieces = [comb(s, j) * (-c) ** (s - j) * _power(e + j, low, high) for j in range(s + 1)]
+        except _Diverges:
+            raise _NoRoute from None
+        return sign(slope) * sympy.Add(*pieces) / slope ** (s + 1)
+    raise _NoRoute
+
+
+def _beta(p: Value, q: Value) -> Value:
+    _need_positive(p)
+    _need_positive(q)
+    for whole, other in ((p, q), (q, p)):
+        if whole.is_Integer and whole <= 20 and not other.is_Number:
+            return sympy.factorial(whole - 1) / sympy.rf(other, whole)
+    return _gamma(p) * _gamma(q) / _gamma(p + q)
+
+
+def _general(f: Value, x: Value, a: Value, b: Value) -> Value:
+    """sympy's integral. A number is checked by quadrature, which also stands in when sympy finds nothing."""
+    numeric = not ((f.free_symbols - {x}) | a.free_symbols | b.free_symbols)
+    plain = sympy.Dummy(**x.assumptions0)
+    found = None
+    # The errors are how sympy reports integrands that its algorithms do not cover.
+    with (
+        contextlib.suppress(*((LimitError,) if numeric else ()), NotImplementedError, sympy.PolynomialError),
+        time_limit(1 if numeric else SECONDS, "The integral"),
+    ):
+        found = sympy.integrate(f.xreplace({x: plain}), (plain, a, b), conds="none")
+    if found is not None and found.has(sympy.Integral, sympy.nan, sympy.AccumBounds):
+        found = None
+    if not numeric:
+        if found is None:
+            raise StatsError(
+                "No formula was found for this integral. With numbers for its symbols, use quad."
+            )
+        return found
+    try:
+        estimate = quad(f, x, a, b)
+    except StatsError:
+        if found is not None and found in (sympy.oo, -sympy.oo):
+            return found
+        raise
+    value = found.evalf() if found is not None else sympy.nan
+    agrees = value.is_Number and value.is_finite and abs(value - estimate) <= 1e-7 * abs(estimate) + 1e-12
+    return found if agrees else sympy.Float(estimate)

@@ -1,0 +1,530 @@
+"""What every probability law can do. A family supplies the formulas, as the methods with underscores."""
+
+import math
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import Any, Protocol
+
+from studykit.errors import LimitError, StatsError
+from studykit.stats import tails
+from studykit.stats.arithmetic import PLAIN, log_of, to_mpf
+from studykit.stats.deadline import time_limit
+from studykit.stats.forms import SECONDS, answer
+from studykit.stats.integrals import definite
+from studykit.stats.lazy import mpmath, sympy
+from studykit.stats.numbers import (
+    Number,
+    confidence,
+    format_number,
+    is_symbolic,
+    kind_of,
+    number,
+    probability,
+    real,
+    sqrt,
+    tidy,
+    whole,
+)
+from studykit.stats.numeric import quad
+from studykit.stats.regions import Region, Span
+from studykit.stats.sums import total
+from studykit.stats.symbols import Value, from_sympy, sign, symbol, to_sympy, variable
+
+MAX_PARAMETER = 1e150
+MAX_SYMBOLIC_POWER = 10_000
+MAX_ORDER = 40
+# Fractions are used while the powers in a formula, and the size of its result, stay within these.
+EXACT_POWER = 500
+EXACT_BITS = 20_000
+
+
+class Uniforms(Protocol):
+    def random(self) -> float: ...
+
+
+def parameter(value: Value, name: str, check: Callable[[Any, str], Number] = number) -> Value:
+    """A formula as it is, or a number that passes the check."""
+    if type(value) is not int and is_symbolic(value) and value.free_symbols:
+        return to_sympy(value)
+    plain = check(value, name)
+    if (
+        plain
+        and not 1 / MAX_PARAMETER
+        < abs(plain if type(plain) is not Fraction else _rough(plain))
+        < MAX_PARAMETER
+    ):
+        raise LimitError(f"{name} must lie between 1e-150 and 1e150 in size, not {format_number(plain)}.")
+    return tidy(plain)
+
+
+def _rough(x: Number) -> float:
+    try:
+        return float(x)
+    except OverflowError:
+        return math.inf if x > 0 else -math.inf
+
+
+def source(value: Value) -> str:
+    """A parameter as the expression language writes it."""
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(source, value))}]"
+    if is_symbolic(value):
+        return str(value).replace("**", "^").replace("Abs(", "abs(")
+    return str(value)
+
+
+def _holds_symbols(value: Value) -> bool:
+    if isinstance(value, Law):
+        return value._symbolic
+    return any(map(_holds_symbols, value)) if isinstance(value, tuple) else is_symbolic(value)
+
+
+def _each(method: Callable[[Any], Value], x: Any) -> Value:
+    if isinstance(x, list | tuple | range) or getattr(x, "ndim", 0):
+        return tuple(_each(method, item) for item in x)
+    return method(x)
+
+
+def _point(x: Any) -> Value:
+    return to_sympy(x) if type(x) is not float and is_symbolic(x) and x.free_symbols else real(x, "x")
+
+
+class Law:
+    """A probability distribution: immutable, hashable, and equal to any law with its canonical form.
+
+    Methods that take a point or a probability also take a list of them. Given a symbol, or with symbolic
+    parameters, they return the formula that holds on the support.
+    """
+
+    discrete = False
+    parameters: tuple[Value, ...]
+    names: tuple[str, ...]
+    _symbolic: bool
+    _symmetric = False
+    _powers: tuple[int, ...] = ()  # positions of the parameters that appear as exponents
+
+    def _set(self, **parameters: Value) -> None:
+        values = tuple(parameters.values())
+        plain = all(type(value) in (int, float, Fraction) for value in values)
+        symbolic = not plain and _holds_symbols(values)
+        vars(self).update(parameters, parameters=values, names=tuple(parameters), _symbolic=symbolic)
+        if plain:
+            vars(self)["_floats"] = tuple(map(float, values))
+
+    _floats: tuple[float, ...]
+
+    @property
+    def _values(self) -> tuple[Value, ...]:
+        """The parameters, ints as Fractions so that division is exact."""
+        if self._symbolic:
+            return tuple(map(to_sympy, self.parameters))
+        return tuple(Fraction(value) if type(value) is int else value for value in self.parameters)
+
+    @property
+    def _formulas(self) -> tuple[Value, ...]:
+        for index in self._powers:
+            _check_power(self.parameters[index], self.names[index])
+        return tuple(map(to_sympy, self.parameters))
+
+    @property
+    def family(self) -> str:
+        return type(self).__name__
+
+    def canonical(self) -> tuple[str, tuple[Value, ...]]:
+        """The family and parameters that all spellings of this law share."""
+        return self.family, self.parameters
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Law) and self.canonical() == other.canonical()
+
+    def __hash__(self) -> int:
+        return hash(self.canonical())
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"A law cannot be changed: make a new {self.family}.")
+
+    def __repr__(self) -> str:
+        return f"{self.family}({', '.join(map(source, self.parameters))})"
+
+    @property
+    def support(self) -> tuple[Value, Value]:
+        """The least and greatest values, which may be infinite."""
+        low, high = self._ends()
+        return from_sympy(low), from_sympy(high)
+
+    @property
+    def mean(self) -> Value:
+        return from_sympy(self._mean())
+
+    @property
+    def var(self) -> Value:
+        return from_sympy(self._var())
+
+    @property
+    def sd(self) -> Value:
+        return sqrt(self.var)
+
+    @property
+    def median(self) -> Value:
+        return self.quantile(Fraction(1, 2))
+
+    @property
+    def mode(self) -> Value:
+        """The point of highest mass or density; the smallest, if a discrete law has several."""
+        return from_sympy(self._mode())
+
+    @property
+    def skewness(self) -> Value:
+        return answer(self.cumulant(3) / (self._spread() * self.sd))
+
+    @property
+    def kurtosis(self) -> Value:
+        """The standardized fourth moment, which is 3 for a normal law."""
+        return answer(3 + self.cumulant(4) / self._spread() ** 2)
+
+    def moment(self, k: int) -> Value:
+        """E[X^k]."""
+        return answer(self._moment(_order(k))) if _order(k) else 1
+
+    def central_moment(self, k: int) -> Value:
+        """E[(X - mean)^k]."""
+        raw = self._raw_moments(_order(k))
+        shift = -raw[1] if k else 0
+        return self._rounded(
+            sum(math.comb(len(raw) - 1, j) * m * shift ** (len(raw) - 1 - j) for j, m in enumerate(raw))
+        )
+
+    def cumulant(self, k: int) -> Value:
+        raw = self._raw_moments(_order(k))
+        found: list[Value] = [0]
+        for n in range(1, len(raw)):
+            term = raw[n] - sum(math.comb(n - 1, j - 1) * found[j] * raw[n - j] for j in range(1, n))
+            found.append(answer(term))
+        return self._rounded(found[-1])
+
+    def mgf(self, t: Value) -> Value:
+        """E[exp(tX)]. For a symbol t, the formula that holds where this is finite."""
+        with time_limit(SECONDS, "The moment generating function"):
+            return _each(lambda s: from_sympy(self._mgf(to_sympy(_point(s)))) if s != 0 else 1, t)
+
+    def expect(self, g: Value, x: Value = None) -> Value:
+        """E[g(X)], where g is a formula in the symbol x, or a function."""
+        if callable(g) and not is_symbolic(g):
+            return answer(self._average(g))
+        g = to_sympy(g)
+        if not g.free_symbols:
+            return from_sympy(g)
+        own = self._variable()
+        with time_limit(SECONDS, "The expectation"):
+            return answer(self._expect(g.xreplace({variable(g, x): own}), own))
+
+    def pdf(self, x: Value) -> Value:
+        """The density, or for a discrete law the mass."""
+        return _each(lambda point: self._pdf(_point(point)), x)
+
+    def pmf(self, x: Value) -> Value:
+        """P(X = x), for a discrete law."""
+        if not self.discrete:
+            raise StatsError(f"{self} is continuous, so it has no masses. Use .pdf for its density.")
+        return self.pdf(x)
+
+    def logpdf(self, x: Value) -> Value:
+        """The log of the density or mass, accurate also where that is too small for a float."""
+        return _each(lambda point: self._logpdf(_point(point)), x)
+
+    def cdf(self, x: Value) -> Value:
+        """P(X <= x)."""
+        return _each(lambda point: self._tail(_point(point), False), x)
+
+    def sf(self, x: Value) -> Value:
+        """P(X > x)."""
+        return _each(lambda point: self._tail(_point(point), True), x)
+
+    def logcdf(self, x: Value) -> Value:
+        return _each(lambda point: self._log_tail(_point(point), False), x)
+
+    def logsf(self, x: Value) -> Value:
+        return _each(lambda point: self._log_tail(_point(point), True), x)
+
+    def between(self, a: Value, b: Value) -> Value:
+        """P(a <= X <= b)."""
+        a, b = _point(a), _point(b)
+        if not (is_symbolic(a) or is_symbolic(b)):
+            return self.prob(Region([Span(a, b)]))
+        return answer(self.cdf(b) - self.cdf(a) + (self.pdf(a) if self.discrete else 0))
+
+    def prob(self, event: Region | Iterable[Value]) -> Value:
+        """The probability of a set, such as `{x: x > 2}` or `{1, 3}`."""
+        return answer(sum(self._span(span) for span in self._region(event).spans))
+
+    def given(self, event: Region | Iterable[Value]) -> "Law":
+        """The conditional law, given that X falls in a set."""
+        from studykit.stats.derived import restrict
+
+        return restrict(self, self._region(event))
+
+    def quantile(self, u: Value) -> Value:
+        """The least x with P(X <= x) >= u."""
+        return _each(lambda area: self._inverse(area, False), u)
+
+    def upper(self, alpha: Value) -> Value:
+        """The critical value: the least x with P(X > x) <= alpha."""
+        return _each(lambda area: self._inverse(area, True), alpha)
+
+    def interval(self, level: Value = Fraction(19, 20)) -> tuple[Value, Value]:
+        """The equal-tailed interval."""
+        tail = Fraction(1 - confidence(level), 2)
+        return self.quantile(tail), self.upper(tail)
+
+    def hpd(self, level: Value = Fraction(19, 20)) -> tuple[Value, Value]:
+        """The highest-density interval of a continuous law with one peak."""
+        if self.discrete:
+            raise StatsError(f"{self} is discrete, and .hpd needs a density. Use .interval.")
+        if self._symmetric:
+            return self.interval(level)
+        self._need_numbers("A highest-density interval")
+        return tails.highest_density(self, float(1 - confidence(level)))
+
+    def draw(self, rng: Uniforms) -> Value:
+        """One random value, by inverse transform of `rng.random()`."""
+        self._need_numbers("A random draw")
+        return self._ppf(rng.random() or 2.0**-54)
+
+    # What the public methods are built from.
+
+    def _need_numbers(self, what: str) -> None:
+        if self._symbolic:
+            raise StatsError(f"{what} needs numbers as parameters, but {self} holds symbols.")
+
+    def _variable(self) -> Value:
+        return symbol("_x", *self._ends(), self.discrete)
+
+    def _spread(self) -> Value:
+        if (variance := self.var) == 0:
+            raise StatsError(f"{self} is constant, so it has no skewness or kurtosis.")
+        return Fraction(variance) if type(variance) is int else variance
+
+    def _raw_moments(self, k: int) -> list[Value]:
+        # Float parameters are taken exactly, since central moments are small differences of raw ones.
+        law = self
+        if hasattr(self, "_floats") and float in map(type, self.parameters):
+            law = type(self)(*map(Fraction, self.parameters))
+        raw = [1, *(from_sympy(law._moment(j)) for j in range(1, k + 1))]
+        if math.inf in raw or -math.inf in raw:
+            raise StatsError(f"{self} has no finite moment of order {k}.")
+        return raw
+
+    def _rounded(self, value: Value) -> Value:
+        inexact = float in map(type, self.parameters) and not is_symbolic(value)
+        return float(value) if inexact else answer(value)
+
+    def _outside(self, x: Value) -> bool:
+        if is_symbolic(x):
+            return False
+        low, high = self._ends()
+        if self.discrete and abs(x) != math.inf and x % 1:
+            return True
+        return (
+            (x < low if not is_symbolic(low) else False)
+            or (x > high if not is_symbolic(high) else False)
+            or abs(x) == math.inf
+        )
+
+    def _is_exact(self, x: Number) -> bool:
+        values = (x, *self.parameters)
+        if float in map(type, values):
+            return False
+        power = 1 + max((abs(self.parameters[index]) for index in self._powers), default=0)
+        power = max(power, abs(x)) if self.discrete else power
+        bits = sum(v.numerator.bit_length() + v.denominator.bit_length() for v in values)
+        return bool(power <= EXACT_POWER + 1 and power * bits <= EXACT_BITS)
+
+    def _pdf(self, x: Value) -> Value:
+        if self._outside(x):
+            return 0
+        if self._symbolic or is_symbolic(x):
+            if self.discrete:
+                _check_power(x, "x")
+            return from_sympy(self._formula(to_sympy(x)))
+        quick = self._quick_density(x)
+        return float(self._slow_density(x)) if quick is None else tidy(quick)
+
+    def _logpdf(self, x: Value) -> Value:
+        if self._outside(x):
+            return -math.inf
+        if self._symbolic or is_symbolic(x):
+            return answer(sympy.log(to_sympy(self._pdf(x))))
+        quick = self._quick_density(x)
+        return float(mpmath.log(self._slow_density(x))) if quick is None else log_of(quick)
+
+    def _quick_density(self, x: Number) -> Number | None:
+        """None where a float may have overflowed or lost digits on the way."""
+        try:
+            if self._is_exact(x):
+                value: Number = self._density(PLAIN, Fraction(x), *self._values)
+            else:
+                value = self._density(PLAIN, float(x), *self._floats)
+        except (ArithmeticError, ValueError):
+            return None
+        return value if not isinstance(value, float) or 1e-100 < value < 1e100 else None
+
+    def _slow_density(self, x: Number) -> Any:
+        largest = max(abs(int(value)) for value in self.parameters)
+        with mpmath.workprec(90 + largest.bit_length()):
+            try:
+                return self._density(mpmath, to_mpf(x), *map(to_mpf, self.parameters))
+            except ZeroDivisionError:
+                return mpmath.inf
+
+    def _tail(self, x: Value, upper: bool) -> Value:
+        low, high = self._ends()
+        symbolic = type(x) is not float and is_symbolic(x)
+        if not symbolic:
+            if x == math.inf or (not is_symbolic(high) and x >= high):
+                return int(not upper)
+            if x == -math.inf or (not is_symbolic(low) and (x < low if self.discrete else x <= low)):
+                return int(upper)
+            x = math.floor(x) if self.discrete else x
+        if symbolic or self._symbolic:
+            with time_limit(SECONDS, "The distribution function"):
+                below = self._cdf_formula(to_sympy(x))
+                return answer(1 - below if upper else below)
+        if (below := self._exact_cdf(x)) is not None:
+            return tidy(1 - below if upper else below)
+        return float(self._sf(_rough(x)) if upper else self._cdf(_rough(x)))
+
+    def _log_tail(self, x: Value, upper: bool) -> Value:
+        area = self._tail(x, upper)
+        if is_symbolic(area):
+            return sympy.log(area)
+        if area > 0.5:
+            return math.log1p(-self._tail(x, not upper)) + 0.0
+        if isinstance(area, float) and area < 1e-280:
+            return tails.log_far_tail(self, x, 1 if upper else -1)
+        return log_of(area)
+
+    def _region(self, event: Any) -> Region:
+        if isinstance(event, Region):
+            return event
+        if not isinstance(event, set | frozenset | range) and not (
+            self.discrete and isinstance(event, list | tuple)
+        ):
+            raise StatsError(
+                f"An event is a set, such as {{x: x > 2}} or {{1, 3}}, not {kind_of(event)}. "
+                "For an interval, use .between(a, b)."
+            )
+        return Region.points(real(value, "A member of the event") for value in event)
+
+    def _span(self, span: Span) -> Value:
+        low, high = span.low, span.high
+        if low == high:
+            return self._pdf(low) if self.discrete else 0
+        if self.discrete:
+            for inner in Region([span], integer=True).spans:
+                low, high = inner.low - 1, inner.high
+                break
+            else:
+                return 0
+        below = self._tail(low, False)
+        if high == math.inf or (not self._symbolic and below > 0.5):
+            return self._tail(low, True) - self._tail(high, True)
+        return self._tail(high, False) - below
+
+    def _inverse(self, area: Value, upper: bool) -> Value:
+        if not (type(area) is not float and is_symbolic(area) and area.free_symbols):
+            area = probability(area, "alpha" if upper else "The quantile's probability")
+            if area in (0, 1):
+                return self.support[(area == 1) != upper]
+            if not self._symbolic:
+                return tidy(self._search(area, upper))
+        if self.discrete:
+            raise StatsError(f"The quantiles of {self} have no formula: give numbers.")
+        with time_limit(SECONDS, "The quantile"):
+            return answer(self._quantile_formula(to_sympy(1 - area if upper else area)))
+
+    def _search(self, area: Number, upper: bool) -> Value:
+        if area > 0.5:
+            area, upper = 1 - area, not upper
+        return float(self._isf(float(area)) if upper else self._ppf(float(area)))
+
+    # What a family supplies. Those that are not abstract have a general, slower way.
+
+    def _ends(self) -> tuple[Value, Value]:
+        return -math.inf, math.inf
+
+    _density: Callable[..., Value]  # of (m, x, *parameters), m being described in arithmetic.py
+
+    def _formula(self, x: Value) -> Value:
+        return self._density(sympy, x, *self._formulas)
+
+    def _cdf(self, x: float) -> Value:
+        raise NotImplementedError
+
+    def _sf(self, x: float) -> Value:
+        raise NotImplementedError
+
+    def _ppf(self, u: float) -> Value:
+        raise NotImplementedError
+
+    def _isf(self, u: float) -> Value:
+        raise NotImplementedError
+
+    def _mode(self) -> Value:
+        raise StatsError(f"{self} has no single mode.")
+
+    def _exact_cdf(self, x: Value) -> Fraction | None:
+        return None
+
+    def _cdf_formula(self, x: Value) -> Value:
+        own = self._variable()
+        return (total if self.discrete else definite)(self._formula(own), own, to_sympy(self._ends()[0]), x)
+
+    def _quantile_formula(self, u: Value) -> Value:
+        from studykit.stats.equations import solve
+
+        own, area = self._variable(), symbol("_u", 0, 1)
+        return to_sympy(solve(self._cdf_formula(own) - area, own)).xreplace({area: u})
+
+    def _expect(self, g: Value, x: Value) -> Value:
+        low, high = map(to_sympy, self._ends())
+        return (total if self.discrete else definite)(g * self._formula(x), x, low, high)
+
+    def _average(self, g: Callable[[Any], Value]) -> Value:
+        self._need_numbers("The expectation of a function")
+        cuts = [self.support[0], *self.quantile((0.001, 0.5, 0.999)), self.support[1]]
+        pieces = zip(cuts, cuts[1:], strict=False)
+        return sum(quad(lambda x: (f := self.pdf(x)) and f * g(x), a, b) for a, b in pieces)
+
+    def _mean(self) -> Value:
+        return self.moment(1)
+
+    def _var(self) -> Value:
+        mean, second = self._moment(1), self._moment(2)
+        return math.inf if second == math.inf else answer(second - mean**2)
+
+    def _moment(self, k: int) -> Value:
+        own = self._variable()
+        with time_limit(SECONDS, "The moment"):
+            return self._expect(own**k, own)
+
+    def _mgf(self, t: Value) -> Value:
+        own = self._variable()
+        return answer(self._expect(sympy.exp(t * own), own))
+
+
+def at_most(value: Value, bound: Value) -> bool:
+    """Whether value <= bound for certain; symbols that allow either count as no."""
+    gap = bound - value
+    return sign(gap) in (0, 1) if is_symbolic(gap) else bool(gap >= 0)
+
+
+def _order(k: Any) -> int:
+    order = whole(k, "The order")
+    if order > MAX_ORDER:
+        raise LimitError(f"Moments are computed up to order {MAX_ORDER}, not {format_number(order)}.")
+    return order
+
+
+def _check_power(value: Value, name: str) -> None:
+    if not is_symbolic(value) and abs(value) > MAX_SYMBOLIC_POWER:
+        raise LimitError(f"A formula is built only for {name} up to {MAX_SYMBOLIC_POWER:,}.")

@@ -1,0 +1,22 @@
+"""Heavy libraries, imported when one of their names is first used."""
+
+from importlib import import_module
+from typing import Any
+
+
+class _LazyModule:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, attribute: str) -> Any:
+        if attribute.startswith("__"):
+            raise AttributeError(attribute)
+        value = self.__dict__[attribute] = getattr(import_module(self._name), attribute)
+        return value
+
+
+integrate: Any = _LazyModule("scipy.integrate")
+mpmath: Any = _LazyModule("mpmath")
+optimize: Any = _LazyModule("scipy.optimize")
+special: Any = _LazyModule("scipy.special")
+sympy: Any = _LazyModule("sympy")

@@ -1,0 +1,256 @@
+"""Numerical calculus
+
+These take a formula and its symbol, or in Python a function of one number, and then a range. The range may
+be left out if the symbol's domain gives it. None of them uses a formula for the answer, so each is an
+independent check on its symbolic twin.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+
+from studykit.errors import StatsError
+from studykit.stats.deadline import time_limit
+from studykit.stats.floats import compiled, evaluate
+from studykit.stats.forms import SECONDS
+from studykit.stats.lazy import integrate, mpmath, optimize
+from studykit.stats.numbers import is_symbolic, real
+from studykit.stats.symbols import Value, as_symbol, domain, to_sympy, variable
+
+Function = Callable[[float], float]
+
+
+def as_function(f: Value, x: Value = None) -> Function:
+    """A formula or a function as a function of floats that gives NaN where it is undefined."""
+    if is_symbolic(f) or not callable(f):
+        return evaluate(to_sympy(f), (variable(to_sympy(f), x),))
+
+    def function(point: float) -> float:
+        try:
+            return float(f(point))
+        except (ArithmeticError, ValueError):
+            return math.nan
+
+    return function
+
+
+def _problem(f: Value, x: Value, a: Value, b: Value) -> tuple[Function, float, float]:
+    if x is not None and not getattr(x, "is_Symbol", False) and b is None:
+        x, a, b = None, x, a
+    if is_symbolic(f) or not callable(f):
+        x = variable(to_sympy(f), x)
+    if a is None and b is None and x is not None:
+        a, b, _ = domain(as_symbol(x))
+    return as_function(f, x), float(real(a, "The lower end")), float(real(b, "The upper end"))
+
+
+def grid(a: float, b: float, density: int = 4) -> list[float]:
+    """Points inside (a, b), spread over every scale and crowding towards finite ends."""
+    if not a < b:
+        raise StatsError(f"The range from {a:g} to {b:g} is empty.")
+    scales = [2 ** (j / density) for j in range(-10 * density, 12 * density)]
+    scales += [2.0**j for j in (-40, -32, -24, -20, -16, -13, 13, 15, 17, 20, 24, 32, 40)]
+    if math.isfinite(b - a):
+        shares = [j / (16 * density) for j in range(1, 16 * density)]
+        edges = [2.0**-j for j in (7, 8, 10, 13, 16, 20, 24, 32, 40)]
+        points = [a + (b - a) * share for share in shares + edges] + [b - (b - a) * share for share in edges]
+    elif math.isfinite(a) or math.isfinite(b):
+        points = [a + scale if math.isfinite(a) else b - scale for scale in scales]
+    else:
+        points = [0.0, *scales, *(-scale for scale in scales)]
+    return sorted({point for point in points if a < point < b})
+
+
+def quad(f: Value, x: Value = None, a: Value = None, b: Value = None) -> float:
+    """The integral of f over x from a to b, by adaptive quadrature.
+
+    Example: quad(exp(-x^2), x, 0, inf)
+    """
+    function, low, high = _problem(f, x, a, b)
+    if low == high:
+        return 0.0
+    with time_limit(SECONDS, "The quadrature"):
+        cuts = _cuts(function, min(low, high), max(low, high), f)
+        pieces = [_piece(function, *ends) for ends in pairwise(cuts)]
+    areas, errors = zip(*pieces, strict=True)
+    if not (
+        math.isfinite(sum(areas))
+        and sum(errors) <= 1e-7 * sum(map(abs, areas)) + 1e-13 * max(errors) + _noise(function, cuts)
+    ):
+        raise StatsError("The integral does not converge, or its integrand is undefined inside the range.")
+    return math.fsum(areas) * (1 if low < high else -1)
+
+
+def _noise(function: Function, cuts: list[float]) -> float:
+    """The error to allow when positive and negative parts cancel within a piece."""
+    inner = [cut for cut in cuts if math.isfinite(cut)]
+    return 1e-11 * sum((b - a) * abs(function(a + 0.382 * (b - a))) for a, b in pairwise(inner))
+
+
+def _piece(function: Function, a: float, b: float) -> tuple[float, float]:
+    # QUADPACK maps an infinite range at scale 1, which misses a tail that starts far from 0.
+    scale = 1.0 if math.isfinite(b - a) else max(1.0, min(abs(a), abs(b)))
+    area, error, _, *trouble = integrate.quad(
+        lambda s: function(s * scale) * scale,
+        a / scale,
+        b / scale,
+        epsabs=0,
+        epsrel=1e-11,
+        limit=200,
+        full_output=True,
+    )
+    diverges = trouble and "divergent" in trouble[0]
+    return area, max(error, abs(area)) if diverges else error
+
+
+def _cuts(function: Function, a: float, b: float, formula: Value) -> list[float]:
+    """Where to split the range so that quadrature cannot step over a narrow peak."""
+    points = grid(a, b, 2)
+
+    def height(point: float) -> float:
+        value = abs(function(point))
+        if value == 0 and is_symbolic(formula) and len(formula.free_symbols) == 1 and lost:
+            exact = compiled(formula, tuple(formula.free_symbols), True)([mpmath.mpf(point)])
+            return float(mpmath.log(abs(exact)))
+        return math.log(value) if value > 0 else -math.inf
+
+    lost = False
+    heights = [height(point) for point in points]
+    if lost := max(heights) == -math.inf:
+        heights = [height(point) for point in points]
+    masses = [
+        h + math.log(right - left) for h, left, right in zip(heights[1:], points, points[2:], strict=False)
+    ]
+    top = 1 + masses.index(max(masses)) if masses else 0
+    if not masses or masses[top - 1] == -math.inf:
+        return [a, *points[len(points) // 2 :][:1], b]
+    left, peak, right = points[top - 1 : top + 2]
+    if (
+        max(heights[top - 1], heights[top + 1]) < heights[top]
+        and min(heights[top - 1], heights[top + 1]) < heights[top] - 8
+    ):
+        peak = _climb(height, left, right, peak)
+    cuts = {peak} if top not in (1, len(points) - 2) else {points[len(points) // 2]}
+    for end in (a, b):
+        step, side = (right - left) / 2, math.copysign(1, end - peak)
+        while (
+            step > 1e-12 * abs(peak) + 1e-300
+            and a < peak + side * step < b
+            and height(peak + side * step) < height(peak) - 200
+        ):
+            step /= 4
+        cuts |= {peak + side * step * 4**j for j in range(0, 4)} if peak in cuts else set()
+    return [a, *sorted(cut for cut in cuts if a < cut < b), b]
+
+
+def _climb(function: Function, left: float, right: float, start: float) -> float:
+    """The highest point near `start`, which is higher than both ends, by golden section."""
+    best = function(start)
+    for _ in range(80):
+        probe = start + 0.382 * (right - start if right - start > start - left else left - start)
+        if (value := function(probe)) > best:
+            left, right = (start, right) if probe > start else (left, start)
+            start, best = probe, value
+        else:
+            left, right = (left, probe) if probe > start else (probe, right)
+    return start
+
+
+def crossings(function: Function, a: float, b: float, hints: Iterable[float] = ()) -> list[float]:
+    """The points in (a, b) where the function changes sign, poles and jumps included.
+
+    It is sampled on a grid, and at any hints.
+    """
+    values = [(point, function(point)) for point in sorted({*grid(a, b), *hints}) if a < point < b]
+    values = [(point, value) for point, value in values if not math.isnan(value)]
+    # Two crossings can hide between neighbouring points, around a turn towards zero.
+    for (left, u), (middle, v), (right, w) in list(zip(values, values[1:], values[2:], strict=False)):
+        if u * v > 0 < v * w and abs(u) > abs(v) < abs(w):
+            turn = _climb(lambda point, v=v: -function(point) / v, left, right, middle)  # type: ignore[misc]
+            values.append((turn, function(turn)))
+    signed = sorted((point, value) for point, value in values if value != 0)
+    return [
+        optimize.bisect(function, left, right, xtol=1e-300, maxiter=1100, disp=False)
+        if math.isinf(u * v) or left < 0 < right
+        else optimize.brentq(function, left, right, xtol=1e-300, maxiter=500, disp=False)
+        for (left, u), (right, v) in pairwise(signed)
+        if (u > 0) != (v > 0)
+    ]
+
+
+def zeros(function: Function, a: float, b: float, hints: Iterable[float] = ()) -> list[float]:
+    """The crossings at which the function is zero, and not infinite or broken."""
+
+    def vanishes(point: float) -> bool:
+        step = 1e-6 * (min(abs(point), point - a, b - point) or 1)
+        return abs(function(point)) <= 1e-3 * max(abs(function(point - step)), abs(function(point + step)))
+
+    return [point for point in crossings(function, a, b, hints) if vanishes(point)]
+
+
+def root(f: Value, x: Value = None, a: Value = None, b: Value = None) -> float:
+    """The one point from a to b where f is zero, or where an equation holds.
+
+    Example: root(x^3 - 2, x, 0, 5)
+    """
+    function, low, high = _problem(f.lhs - f.rhs if getattr(f, "is_Equality", False) else f, x, a, b)
+    with time_limit(SECONDS, "The search for a root"):
+        found = zeros(function, low, high) or [
+            end for end in (low, high) if math.isfinite(end) and function(end) == 0
+        ]
+    if len(found) != 1:
+        listed = ", ".join(f"{point:.6g}" for point in found[:5])
+        cause = (
+            f"several roots ({listed}): narrow the range" if found else "no root at which the sign changes"
+        )
+        raise StatsError(f"From {low:g} to {high:g} there {'are' if found else 'is'} {cause}.")
+    return found[0]
+
+
+def maximize(f: Value, x: Value = None, a: Value = None, b: Value = None) -> float:
+    """The point from a to b where f is greatest.
+
+    Example: maximize(x^3 * exp(-2 * x), x, 0, inf)
+    """
+    function, low, high = _problem(f, x, a, b)
+    with time_limit(SECONDS, "The search for a maximum"):
+        return _summit(function, low, high)
+
+
+def minimize(f: Value, x: Value = None, a: Value = None, b: Value = None) -> float:
+    """The point from a to b where f is least.
+
+    Example: minimize(x^2 + 4 * (1 - x)^2, x, 0, 1)
+    """
+    function, low, high = _problem(f, x, a, b)
+    with time_limit(SECONDS, "The search for a minimum"):
+        return _summit(lambda point: -function(point), low, high)
+
+
+def _summit(function: Function, a: float, b: float) -> float:
+    points = grid(a, b)
+    values = [value if not math.isnan(value := function(point)) else -math.inf for point in points]
+    if max(values) == min(values):
+        raise StatsError("The function is constant or undefined on this range, so no point is best.")
+    top = values.index(max(values))
+    for index, end in ((0, a), (-1, b)):
+        if values[index] == values[top]:
+            if math.isinf(end):
+                raise StatsError(f"No point is best: the function keeps improving towards {end:g}.")
+            return end
+    left, right = points[top - 1], points[top + 1]
+    peak = _climb(function, left, right, points[top])
+    return _polish(function, peak, min(right - left, peak - a, b - peak))
+
+
+def _polish(function: Function, peak: float, room: float) -> float:
+    """Comparing values finds only half the digits of a smooth peak. A zero of the slope has more."""
+    estimates = []
+    for h in (room / 64, room / 256):
+        far_left, left, middle, right, far_right = (function(peak + j * h) for j in range(-2, 3))
+        slope, bend = (8 * (right - left) - far_right + far_left) / 12, left + right - 2 * middle
+        if not bend < 0:
+            return peak
+        estimates.append(peak - h * slope / bend)
+    smooth = abs(estimates[0] - estimates[1]) < 1e-7 * room and abs(estimates[1] - peak) < 1e-5 * room
+    return estimates[1] if smooth else peak
