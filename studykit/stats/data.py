@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from numbers import Real
 from operator import mul
 from typing import Any, TypeVar, cast
 
@@ -187,6 +188,8 @@ class FloatSample(Sample):
 
 
 def sample_of(values: Data, name: str = "x", least: int = 1) -> Sample:
+    if isinstance(values, Sample):
+        return values
     items = listed(values, name)
     if len(items) < least:
         raise StatsError(f"{name} needs at least {least} values, and has {len(items)}.")
@@ -229,22 +232,21 @@ def float_array(items: Sequence[Any], name: str) -> Any:
     return array
 
 
-def alike(x: Sample, y: Sample) -> tuple[Sample, Sample]:
-    """Two samples as one kind with one scale, so that their values can be compared."""
-    if isinstance(x, FloatSample) or isinstance(y, FloatSample):
-        return x.floats(), y.floats()
-    scale, inexact = math.lcm(x.scale, y.scale), x.inexact or y.inexact
-    first, second = (ExactSample([v * (scale // s.scale) for v in s.values], scale, inexact) for s in (x, y))
-    return first, second
+def alike(*samples: Sample) -> list[Sample]:
+    """Samples as one kind with one scale, so that their values can be compared."""
+    if any(isinstance(data, FloatSample) for data in samples):
+        return [data.floats() for data in samples]
+    scale, inexact = math.lcm(*(data.scale for data in samples)), any(data.inexact for data in samples)
+    return [ExactSample([v * (scale // data.scale) for v in data.values], scale, inexact) for data in samples]
 
 
-def joined(x: Sample, y: Sample) -> Sample:
-    x, y = alike(x, y)
-    if isinstance(x, ExactSample):
-        return ExactSample([*x.values, *y.values], x.scale, x.inexact)
+def joined(*samples: Sample) -> Sample:
+    parts = alike(*samples)
+    if isinstance(parts[0], ExactSample):
+        return ExactSample([v for part in parts for v in part.values], parts[0].scale, parts[0].inexact)
     import numpy as np
 
-    return FloatSample(np.concatenate((x.values, y.values)))
+    return FloatSample(np.concatenate([part.values for part in parts]))
 
 
 def pairs(x: Data, y: Data, least: int = 1) -> tuple[Sample, Sample]:
@@ -284,6 +286,16 @@ def _float_differences(x: Any, y: Any, shift: float) -> FloatSample:
     return FloatSample((scaled[0] - scaled[1] - scaled[2]) / scale)
 
 
+def labels_of(values: Data, name: str) -> Sequence[Any]:
+    items: Any = listed(values, name)
+    labels: Sequence[Any] = items.tolist() if hasattr(items, "tolist") else items
+    if not all(issubclass(kind, str | Real | Decimal) for kind in set(map(type, labels))):
+        raise StatsError(f"{name} must hold one number or word for each observation.")
+    if any(label != label for label in set(labels)):
+        raise StatsError(f"{name} has a missing label (NaN).")
+    return labels
+
+
 def grouped(y: Data, group: Data) -> tuple[tuple[Any, ...], list[Any]]:
     """The labels, in order of first appearance, and the values of y that each one has."""
     values: Any = listed(y, "y")
@@ -293,14 +305,9 @@ def grouped(y: Data, group: Data) -> tuple[tuple[Any, ...], list[Any]]:
     if len(values) > MAX_EXACT and hasattr(labels, "dtype") and labels.dtype.kind in "biu":
         return _grouped_array(float_array(values, "y"), labels)
     members: dict[Any, list[Any]] = {}
-    labels = labels.tolist() if hasattr(labels, "tolist") else labels
-    if any(kind in (tuple, list, type(None)) for kind in set(map(type, labels))):
-        raise StatsError("group must hold one number or word for each value of y.")
     values = float_array(values, "y").tolist() if len(values) > MAX_EXACT else numbers(values, "y")
-    for label, value in zip(labels, values, strict=True):
+    for label, value in zip(labels_of(labels, "group"), values, strict=True):
         members.setdefault(label, []).append(value)
-    if any(label != label for label in members):
-        raise StatsError("group has a missing label (NaN).")
     parts: list[Any] = list(members.values())
     return tuple(members), [FloatSample(float_array(p, "y")) for p in parts] if len(
         values
@@ -319,7 +326,7 @@ def _grouped_array(values: Any, labels: Any) -> tuple[tuple[Any, ...], list[Any]
 
 
 def settled(value: T, inexact: bool) -> T:
-    """A result worked out in Fractions, as it is returned: floats if the data had any, else whole ones as ints."""
+    """A result worked out in Fractions, with floats if the data had any, and else whole ones as ints."""
     kind = type(value)
     item: Any = value
     if kind is Fraction:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from studykit.errors import LimitError, StatsError
-from studykit.stats.data import Data, Sample, is_list, listed, numbers, pairs, sample_of, settled
+from studykit.stats.data import MAX_EXACT, Data, Sample, is_list, listed, numbers, pairs, sample_of, settled
 from studykit.stats.numbers import (
     Exact,
     Number,
@@ -38,7 +38,10 @@ QUANTILE_OFFSETS: dict[int, tuple[Exact, Exact]] = {
 
 
 def _has_formulas(x: Data) -> bool:
-    return isinstance(x, tuple | list) and any(hasattr(kind, "free_symbols") for kind in set(map(type, x)))
+    # Long lists are data, and looking through them would cost as much as the statistic.
+    if not isinstance(x, tuple | list) or len(x) > MAX_EXACT or set(map(type, x)) <= {int, Fraction, float}:
+        return False
+    return any(is_symbolic(v) and not v.is_Number for v in x)
 
 
 def _terms(x: Data, name: str) -> list[Any]:
@@ -340,7 +343,7 @@ def moments_of(
     x: Data, name: str = "x", *, least: int = 2, needs: tuple[str, ...] = ("mean", "sd")
 ) -> Moments:
     if not isinstance(x, Summary):
-        data = x if isinstance(x, Sample) else sample_of(x, name, least)
+        data = sample_of(x, name, least)
         return Moments(data.n, data.mean, data.ss if "sd" in needs else math.nan, data.inexact)
     for needed in needs:
         if getattr(x, needed) is None:

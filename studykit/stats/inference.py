@@ -1,0 +1,115 @@
+"""P-values
+
+`alternative` is always "two-sided", "less" or "greater", and a one-sided alternative gives a one-sided
+interval. A two-sided p-value is twice the smaller tail, capped at 1.
+"""
+
+import math
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from studykit.errors import StatsError
+from studykit.stats.law import Law
+from studykit.stats.numbers import ALTERNATIVES, Exact, Interval, Number, kind_of, number, option, tidy
+from studykit.stats.result import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class HypothesisTest(Result):
+    """`null` is the distribution that the p-value was read from, where it has a name."""
+
+    method: str = field(repr=False)
+    alternative: str | None = field(default=None, repr=False)
+    null: Law | None = field(default=None, repr=False)
+    statistic: Number
+    df: Any = None
+    p: Number
+
+    def _heading(self) -> str:
+        return f"{self.method}, {self.alternative}" if self.alternative else self.method
+
+
+def side_of(alternative: Any) -> str:
+    return option(alternative, "alternative", ALTERNATIVES)
+
+
+def from_tails(less: Number, greater: Number, alternative: str) -> Number:
+    """The p-value, given P(T <= t) and P(T >= t)."""
+    if alternative != "two-sided":
+        return less if alternative == "less" else greater
+    doubled = 2 * min(less, greater)
+    p: Number = min(doubled, 1.0) if isinstance(doubled, float) else tidy(min(doubled, 1))
+    return p
+
+
+def tails(law: Law, statistic: Number) -> tuple[Number, Number]:
+    greater = law.sf(statistic)
+    return law.cdf(statistic), min(tidy(greater + law.pmf(statistic)), 1) if law.discrete else greater
+
+
+def p_value(law: Law, statistic: Number, alternative: str = "two-sided") -> Number:
+    """The p-value of a statistic with this null distribution. A discrete tail includes the observed value.
+
+    Example: p_value(StudentT(9), 2.1, alternative="greater")
+    """
+    if not isinstance(law, Law):
+        raise StatsError(f"law must be a distribution, such as StudentT(9), not {kind_of(law)}.")
+    return from_tails(*tails(law, number(statistic, "statistic")), side_of(alternative))
+
+
+def tail_area(level: Exact, alternative: str) -> Fraction:
+    """The area beyond each finite end of an interval."""
+    return Fraction(1 - level, 2 if alternative == "two-sided" else 1)
+
+
+def sided(low: Number, high: Number, alternative: str, limits: Interval = (-math.inf, math.inf)) -> Interval:
+    """The interval, opened up to the parameter's limit on the side that the alternative favours."""
+    return limits[0] if alternative == "less" else low, limits[1] if alternative == "greater" else high
+
+
+def around(law: Law, estimate: Number, se: Number, level: Exact, alternative: str) -> dict[str, Any]:
+    """The result fields of the interval `estimate` plus or minus a critical value times `se`."""
+    critical = law.upper(tail_area(level, alternative))
+    margin = critical * se
+    ci = sided(estimate - margin, estimate + margin, alternative)
+    return {"estimate": estimate, "se": se, "level": level, "critical": critical, "margin": margin, "ci": ci}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfidenceInterval(Result):
+    method: str = field(repr=False)
+    estimate: Number
+    se: Number | None = None
+    df: Number | None = None
+    level: Number
+    critical: Number | Interval | None = None
+    margin: Number | None = None
+    ci: Interval
+
+    def _heading(self) -> str:
+        return self.method
+
+
+@dataclass(frozen=True, kw_only=True)
+class LocationTest(HypothesisTest):
+    """A test of the form (estimate - null value) / se."""
+
+    estimate: Number
+    se: Number
+    pooled_var: Number | None = None
+    level: Number
+    critical: Number
+    margin: Number
+    ci: Interval
+
+
+def location_test(
+    method: str, law: Law, estimate: Any, value: Any, se: Any, level: Exact, alternative: str, **more: Any
+) -> LocationTest:
+    statistic = (estimate - value) / se
+    p = from_tails(*tails(law, statistic), alternative)
+    interval = around(law, estimate, se, level, alternative)
+    return LocationTest(
+        method=method, alternative=alternative, null=law, statistic=statistic, p=p, **interval, **more
+    )
