@@ -1,0 +1,206 @@
+"""The words that students put around an answer: labels, hedges, units and remarks."""
+
+import re
+
+from studykit.errors import ExpressionError
+from studykit.expr.lenient_text import GREEK, JOIN, split
+from studykit.expr.lenient_tokens import CONSTANTS, FUNCTIONS
+
+_EQUALS = r"(?<![<>!])=|[≈~∝]| in (?=[(\[{])"
+_SENTENCE = re.compile(
+    r"^[^=<>≈~(\[{]*?(?:\([^()]*\))?[^=<>≈~(\[{]*?(?:\b(?:is|are|equals|be|get|got|follows)\b:?|:) ?"
+)
+_HEDGE = re.compile(
+    r"^(?:(?:about|approx(?:imately)?\b\.?|roughly|around|circa|ca?\.(?= )|nearly|exactly|equal to|it'?s|i think"
+    r"|maybe|answer|ans|so|proportional to|asymptotically)(?![a-z]) ?)+",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(
+    r"[,;.]? ?\((?:(?:rounded |correct )?(?:to )?\d+ ?(?:s\.?f|d\.?p|sig|dec)[a-z. ]*|[a-z][a-z .-]+|\d+% [a-z ]+"
+    r"|df ?= ?[\d.]+)\)$"
+    r"|,? (?:rounded |correct )?to (?:\d+|two|three|four) ?(?:s\.?f|d\.?p|sig|dec)[a-z. ]*$"
+    r"|[,;.]? (?:so|which|therefore|hence|thus|since|because|using) .*$",
+    re.IGNORECASE,
+)
+_DOMAIN = re.compile(
+    r"(?:[,;]| for| where| when| if| on| with)(?![a-z])(?!.*\belse\b.*[^0 ])(?=.*(?:[<>]|\bin\b|\.\.\.))"
+)
+
+_SMALL = [
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+]
+_SPOKEN = {word: str(value) for value, word in enumerate(_SMALL)} | {
+    f"{article}{word}": f"1/{value}"
+    for word, value in (("half", 2), ("third", 3), ("quarter", 4))
+    for article in ("", "a ", "one ", "one-")
+}
+_MULTIPLES = {"hundred": "100", "thousand": "1000", "million": "10^{6}", "billion": "10^{9}"}
+_SHORT_UNITS = {
+    *[
+        "g",
+        "m",
+        "s",
+        "h",
+        "l",
+        "L",
+        "K",
+        "V",
+        "W",
+        "C",
+        "F",
+        "kg",
+        "mg",
+        "µg",
+        "lb",
+        "oz",
+        "km",
+        "cm",
+        "mm",
+        "nm",
+        "um",
+        "mi",
+        "ft",
+        "in",
+        "yd",
+        "ml",
+        "mL",
+        "dl",
+        "dL",
+        "cl",
+        "cc",
+        "ms",
+        "ns",
+        "hr",
+        "yr",
+    ],
+    *["Hz", "Pa", "kW", "mV", "mA", "kJ", "dB", "kB", "KB", "MB", "GB", "df", "sd", "SD", "se", "SE", "pp"],
+}
+_CHANGES_THE_VALUE = {
+    *[
+        "or",
+        "and",
+        "not",
+        "no",
+        "less",
+        "more",
+        "fewer",
+        "than",
+        "least",
+        "most",
+        "above",
+        "below",
+        "over",
+        "under",
+        "greater",
+        "smaller",
+        "higher",
+        "lower",
+        "to",
+    ],
+    *[
+        "half",
+        "halves",
+        "third",
+        "thirds",
+        "quarter",
+        "quarters",
+        "fifths",
+        "tenths",
+        "hundredths",
+        "thousandths",
+        "dozen",
+        "trillion",
+        "lakh",
+    ],
+    *[
+        "recurring",
+        "repeating",
+        "factorial",
+        "choose",
+        "doubled",
+        "twice",
+        "mod",
+        "xbar",
+        "ybar",
+        "phat",
+        "permille",
+        "ppm",
+        "millions",
+    ],
+    *_SMALL,
+    *_MULTIPLES,
+    *CONSTANTS,
+    *GREEK.values(),
+    *(name for name in FUNCTIONS if name not in ("min", "sec")),
+}
+_UNIT = re.compile(
+    rf"(?<=[\d)%.}}])( ?)((?:°|[^\W\d_])(?:[^\W\d_]|[ /.°'{JOIN}]|(?<=[a-z])\^\{{?-?\d\}}?)*)$"
+)
+
+
+def without_prose(text: str, symbols: frozenset[str] = frozenset()) -> str:
+    """What is left of `the p-value is about 0.03 (two-sided).`, and the last member of `t = 3/2 = 1.5`."""
+    text = re.sub(r"(?<!\.)[.?;,]$", "", text).strip()
+    if (remark := _REMARK.search(text)) and not _is_mathematics(remark, symbols):
+        text = text[: remark.start()]
+    if (sentence := _SENTENCE.match(text)) and not re.search(r"\b(?:not|or)\b|^[\d. ]+:", sentence[0]):
+        text = text[sentence.end() :]
+    *labels, text = split(text, _EQUALS)
+    if any(len(split(label, r"[,;] | or | and ")) > 1 for label in labels[1:]):
+        raise ExpressionError("That is several values where one is wanted.")
+    return _HEDGE.sub("", text).strip()
+
+
+def _is_mathematics(remark: re.Match[str], symbols: frozenset[str]) -> bool:
+    """Whether brackets that look like a remark are those of `sqrt(pi)` or `n (a - b)`."""
+    if not remark[0].endswith(")") or remark[0].lstrip(",;. ")[0] != "(":
+        return False
+    words = re.findall("[A-Za-z]+", remark[0])
+    known = {*symbols, *CONSTANTS, *FUNCTIONS, *GREEK.values()}
+    if re.search(r"\d", remark[0]):
+        return remark.string[: remark.start()][-1:].isalpha() and remark[0][0] == "("
+    return bool(symbols) or all(word in known or len(word) < 3 for word in words)
+
+
+def without_domain(text: str) -> str:
+    """A density without its `, x > 0` or `for 0 < x < 1`."""
+    for found in _DOMAIN.finditer(text):
+        head = text[: found.start()]
+        if sum(map(head.count, "([{")) == sum(map(head.count, ")]}")):
+            return head.strip()
+    return text
+
+
+def without_units(text: str) -> str:
+    """A quantity as bare arithmetic. Words that would change its value are left in, to be refused."""
+    if text.lower() in _SPOKEN:
+        return _SPOKEN[text.lower()]
+    text = re.sub(r"^(\d+) in (\d+)$", r"\1/\2", text)
+    text = re.sub(rf"(?<=\d) ({'|'.join(_MULTIPLES)})\b", lambda found: "*" + _MULTIPLES[found[1]], text)
+    text = re.sub(r"^[a-zA-Z][a-zA-Z -]*(?= -?\.?\d)", _without_label, text).strip()
+    if not (unit := _UNIT.search(text)):
+        return text
+    words = re.findall(r"[^\W\d_]+", unit[2].replace(f"mu{JOIN}", "m"))
+    if any(word.lower() in _CHANGES_THE_VALUE for word in words):
+        return text
+    named = not words or words[0] in _SHORT_UNITS or (len(words[0]) > 2 and not words[0].startswith("sqrt"))
+    return text[: unit.start()] if named or words[0] in ("of", "on") else text
+
+
+def _without_label(found: re.Match[str]) -> str:
+    """The `p-value` of `p-value 0.03`."""
+    words = re.findall("[a-z]+", found[0].lower())
+    is_label = len(words[-1]) > 2 and found[0][-1] != "-" and not _CHANGES_THE_VALUE.intersection(words)
+    return "" if is_label and words[-1] not in FUNCTIONS else found[0]

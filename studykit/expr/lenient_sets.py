@@ -1,0 +1,162 @@
+"""Typed sets: members in braces, intervals, inequalities, and unions and intersections of those.
+
+Every set is read as a condition on one variable. Its comparisons have the variable, or its distance from
+a point, on the left; members are `in` a `FiniteSet` and runs of integers `in` a `..` range.
+"""
+
+import re
+from itertools import pairwise
+
+from studykit.errors import ExpressionError, LimitError
+from studykit.expr.lenient import MAX_NESTING, Reader, call
+from studykit.expr.lenient_answers import entries, is_constant, quantity
+from studykit.expr.lenient_prose import without_prose
+from studykit.expr.lenient_text import JOIN, bracketed, split
+from studykit.expr.tree import Binary, Compare, FiniteSet, Name, Node, Number, SetBuilder, Unary
+
+_INF, _MINUS_INF = Name("inf"), Unary("-", Name("inf"))
+_EMPTY = re.compile(r"\{ ?\}|∅|(?:the )?(?:empty|null)(?: ?set)?|none|never|nothing|false", re.IGNORECASE)
+_EVERYTHING = re.compile(
+    r"R|(?i:(?:all|any|every)(?: [a-z]| real(?:s| numbers)| values)?|everything|always|reals|true)"
+)
+_LEAD = re.compile(
+    r"^(?:[^<>=({\[]*?\b(?:if|when|whenever|iff|such that|with) |(?:for )?(?:all )?)", re.IGNORECASE
+)
+_PHRASES = (
+    (r"(?:is )?(?:at least|greater than or equal to|no less than) ", ">= "),
+    (r"(?:is )?(?:at most|less than or equal to|no more than) ", "<= "),
+    (r"(?:is )?(?:greater than|more than|larger than|above|exceeds) ", "> "),
+    (r"(?:is )?(?:less than|fewer than|smaller than|below) ", "< "),
+    (r"^(\S+) (?:or|and) (?:more|greater|higher|above|up)$|^(\d+)\+$", r">= \1\2"),
+    (r"^(\S+) (?:or|and) (?:less|fewer|lower|below)$", r"<= \1"),
+    (
+        r"\b([a-z]+) ?\(([^()]*)\)(?= ?[<>])",
+        lambda found: f"|{found[2]}|" if found[1].lower() == "abs" else found[0],
+    ),
+    (r"(?<![\w.])(\d+) ?(?:-|to|through) ?(\d+)(?![\w.])(?=$|[,}])(?<![<>=].{0})", r"\1..\2"),
+)
+_VARIABLE = re.compile(
+    rf"(?:chi\^\{{?2\}}?|(?:sum|Sigma)[ {JOIN}]?\(?\w+\)?|[^\W\d][\w{JOIN}]*(?:_\{{\w+\}})?(?:[- ]bar|\([a-zA-Z]\))?)"
+)
+_FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+_X = Name("x")
+
+
+def read_set(text: str, reader: Reader) -> SetBuilder:
+    text = _LEAD.sub("", re.sub(r"(?<!\.)\.$", "", text))
+    text = re.sub(r"^[^<>=!(\[{|]*?(?:=|:| is| are) ?(?=[{(\[∅]|[^<>=]*[<>])", "", text)
+    for pattern, replacement in _PHRASES[: -1 if re.search("[<>]", text) else None]:
+        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
+    parser = _SetParser(reader)
+    condition = parser.union(text, 0)
+    if len(parser.names) > 1:
+        raise ExpressionError("Describe the set with one variable.")
+    return SetBuilder("x", None, condition)
+
+
+class _SetParser:
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.names: set[str] = set()
+
+    def union(self, text: str, depth: int) -> Node:
+        if depth > MAX_NESTING:
+            raise LimitError(f"That is nested deeper than the limit of {MAX_NESTING} levels.")
+        listed = len(split(text, "[<>]")) > 1 or all(map(bracketed, split(text, "[,;] ")))
+        unions = r",? or |∪|(?<=[)\]}]) ?(?:u|union) ?(?=[(\[{])| union " + "|[,;] " * listed
+        for op, separator in (("or", unions), ("and", " and |∩|&&?" if listed else "∩")):
+            if len(parts := split(text, separator)) > 1:
+                return _joined(op, [self.union(part, depth + 1) for part in parts])
+        if len(parts := split(text, r"\\| except ")) == 2:
+            return Binary(
+                "and", self.union(parts[0], depth + 1), Unary("not", self.union(parts[1], depth + 1))
+            )
+        return self.piece(text, depth)
+
+    def piece(self, text: str, depth: int) -> Node:
+        if _EMPTY.fullmatch(text):
+            return Compare(("in",), (_X, FiniteSet(())))
+        if _EVERYTHING.fullmatch(text):
+            return Compare((">",), (_X, _MINUS_INF))
+        text = re.sub(rf"^{_VARIABLE.pattern} in ", "", re.sub(r"^\](.*)\[$", r"(\1)", text))
+        if not bracketed(text):
+            return self.inequality(text) if re.search("[<>]|!=", text) else self.members(text)
+        inside = text[1:-1].strip()
+        if builder := re.fullmatch(r"\w+(?: in ([^:|]+?))? ?[:|] ?(.*[<>=].*|true|false)", inside):
+            condition = self.union(builder[2], depth + 1)
+            among = builder[1] and not re.fullmatch("[RNZ].?|integers", builder[1].strip(JOIN))
+            return Binary("and", self.union(builder[1], depth + 1), condition) if among else condition
+        if re.search("[<>]|!=", inside):
+            return self.union(inside, depth + 1)
+        ends = entries(inside, 2)
+        if text[0] == "{" or len(ends) != 2 or ".." in inside:
+            return self.members(inside)
+        low, high = (quantity(end, self.reader) for end in ends)
+        above = Compare((">=" if text[0] == "[" else ">",), (_X, low))
+        return Binary("and", above, Compare(("<=" if text[-1] == "]" else "<",), (_X, high)))
+
+    def members(self, text: str) -> Node:
+        text = re.sub(r"(?<![^ ,])(?:etc\.?|and so on)$", "...", re.sub(r"\b\w+ ?= ?", "", text))
+        if len(pieces := split(text, ",")) > 1 and re.search(r"\d\.\.-?\d", text):
+            return _joined("or", [self.members(piece) for piece in pieces])
+        text = re.sub(r"(?<=\d)\.\.\.?(?=-?\d|inf|$)|(?<=,) ?\.{2,}(?=\d)|(?<=\d) \.{2,}", ", ..., ", text)
+        items = [item for item in entries(text, None) if item]
+        gaps = [position for position, item in enumerate(items) if not item.strip(".")]
+        if not items:
+            raise ExpressionError("A set is missing. Write {} for the empty one.")
+        nodes = [quantity(without_prose(item), self.reader) for item in items if item.strip(".")]
+        if not gaps:
+            return Compare(("in",), (_X, FiniteSet(tuple(nodes))))
+        if len(gaps) > 1 or not nodes:
+            raise ExpressionError("Use `...` once, as in {4, 5, ...}.")
+        return _run(nodes[: gaps[0]], nodes[gaps[0] :])
+
+    def inequality(self, text: str) -> Node:
+        parts = [part.strip() for part in re.split(r"(<=|>=|!=|<|>)", text)]
+        sides = [self.side(part, position) for position, part in enumerate(parts[::2])]
+        conditions: list[Node] = []
+        for op, ((left_varies, left), (right_varies, right)) in zip(
+            parts[1::2], pairwise(sides), strict=True
+        ):
+            if left_varies == right_varies or len(sides) > 3:
+                raise ExpressionError("Solve the inequality for the variable, as in x > 2.")
+            conditions.append(
+                Compare((op,), (left, right)) if left_varies else Compare((_FLIPPED[op],), (right, left))
+            )
+        return _joined("and", conditions)
+
+    def side(self, text: str, position: int) -> tuple[bool, Node]:
+        """Whether this side holds the variable, and its tree."""
+        if not text and position == 0:
+            return True, _X
+        if is_constant(text, self.reader):
+            return False, quantity(text, self.reader)
+        distance = re.fullmatch(rf"\| ?({_VARIABLE.pattern}) ?(?:([-+]) ?(.+?))? ?\|", text)
+        if not distance and not _VARIABLE.fullmatch(text):
+            raise ExpressionError("Solve the inequality for the variable, as in x > 2.")
+        self.names.add((distance[1] if distance else text).lower())
+        if not distance:
+            return True, _X
+        return True, call(
+            "abs", Binary(distance[2], _X, quantity(distance[3], self.reader)) if distance[2] else _X
+        )
+
+
+def _joined(op: str, conditions: list[Node]) -> Node:
+    """As a balanced tree, which stays shallow however many pieces there are."""
+    half = len(conditions) // 2
+    return (
+        Binary(op, _joined(op, conditions[:half]), _joined(op, conditions[half:])) if half else conditions[0]
+    )
+
+
+def _run(before: list[Node], after: list[Node]) -> Node:
+    """`{1, 4, 5, ...}`: the dots continue from their neighbours in steps of one."""
+    for neighbours in (before[-2:], after[:2]):
+        values = [node.value for node in neighbours if isinstance(node, Number)]
+        if len(values) == 2 and values[1] - values[0] != 1 and not (before and after and len(before) == 1):
+            raise ExpressionError("`...` can only stand for consecutive integers. List the members.")
+    run = Binary("..", before[-1] if before else _MINUS_INF, after[0] if after else _INF)
+    others = FiniteSet((*before[:-1], *after[1:]))
+    inside = Compare(("in",), (_X, run))
+    return Binary("or", Compare(("in",), (_X, others)), inside) if others.items else inside

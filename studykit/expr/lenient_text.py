@@ -1,0 +1,254 @@
+"""Students' Unicode, LaTeX and words, rewritten as plain keyboard mathematics."""
+
+import re
+import unicodedata
+
+from studykit.errors import ExpressionError, LimitError
+
+MAX_CHARACTERS = 2000
+JOIN = "\x1f"
+"""Ends a name without being a space: the λ of `λx` is a name of its own, but is written tight."""
+
+_LETTERS = [
+    "α",
+    "alpha",
+    "β",
+    "beta",
+    "γ",
+    "gamma",
+    "δ",
+    "delta",
+    "ε",
+    "epsilon",
+    "ζ",
+    "zeta",
+    "η",
+    "eta",
+    "θ",
+    "theta",
+    "ι",
+    "iota",
+    "κ",
+    "kappa",
+    "λ",
+    "lambda",
+    "μ",
+    "mu",
+    "ν",
+    "nu",
+    "ξ",
+    "xi",
+    "π",
+    "pi",
+    "ρ",
+    "rho",
+    "σ",
+    "sigma",
+    "τ",
+    "tau",
+    "υ",
+    "upsilon",
+    "φ",
+    "phi",
+    "χ",
+    "chi",
+    "ψ",
+    "psi",
+    "ω",
+    "omega",
+    "Γ",
+    "Gamma",
+    "Δ",
+    "Delta",
+    "Θ",
+    "Theta",
+    "Λ",
+    "Lambda",
+    "Ξ",
+    "Xi",
+    "Π",
+    "Pi",
+    "Σ",
+    "Sigma",
+    "Φ",
+    "Phi",
+    "Ψ",
+    "Psi",
+    "Ω",
+    "Omega",
+]
+GREEK = dict(zip(_LETTERS[::2], _LETTERS[1::2], strict=True))
+
+_SIGNS = str.maketrans(
+    {
+        **dict.fromkeys("−–—‐‑‒﹣", "-"),
+        **dict.fromkeys("×·⋅∙•∗✕", "*"),
+        **dict.fromkeys("÷⁄∕", "/"),
+        **dict.fromkeys("≤⩽≦", "<="),
+        **dict.fromkeys("≥⩾≧", ">="),
+        **dict.fromkeys("≃≅≐≒", "≈"),
+        **dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff\x1f`$€£¥", ""),
+        **dict.fromkeys("’′", "'"),
+        **{"≠": "!=", "∼": "~", "˜": "~", "ˆ": "^", "∣": "|", "∖": " \\ ", "。": ".", "、": ",", "∑": "Σ"},
+        **{"∞": f"{JOIN}inf{JOIN}", "√": f"{JOIN}sqrt{JOIN}", "∛": f"{JOIN}cbrt{JOIN}", "∈": " in "},
+        **{"⌊": " floor(", "⌋": ")", "⌈": " ceil(", "⌉": ")", "⋃": "∪", "∨": " or ", "∧": " and "},
+        **{"⋯": "...", "Ø": "∅", "ø": "∅", "¯": "\u0304", "º": "°", "\n": "; "},
+    }
+)
+_COMMANDS = {
+    **dict.fromkeys(("cdot", "times", "ast"), "*"),
+    **dict.fromkeys(("le", "leq", "leqslant"), "<="),
+    **dict.fromkeys(("ge", "geq", "geqslant"), ">="),
+    **dict.fromkeys(("dots", "ldots", "cdots"), "..."),
+    **dict.fromkeys(("vert", "lvert", "rvert", "mid"), "|"),
+    **dict.fromkeys(("quad", "qquad"), " "),
+    **dict.fromkeys(("left", "right", "big", "Big", "bigl", "bigr", "Bigl", "Bigr", "bigg"), ""),
+    **dict.fromkeys(("displaystyle", "textstyle", "limits", "rm"), ""),
+    **{
+        "div": "/",
+        "pm": "±",
+        "approx": "≈",
+        "simeq": "≈",
+        "sim": "~",
+        "propto": "∝",
+        "ne": "!=",
+        "neq": "!=",
+    },
+    **{"lt": "<", "gt": ">", "infty": "∞", "cup": "∪", "cap": "∩", "in": " in ", "colon": ":", "circ": "°"},
+    **{"emptyset": "∅", "varnothing": "∅", "setminus": "∖", "lbrace": "{", "rbrace": "}", "sum": "Σ"},
+    **{"lfloor": "⌊", "rfloor": "⌋", "lceil": "⌈", "rceil": "⌉", "lor": " or ", "land": " and "},
+    **{"varepsilon": "ε", "vartheta": "θ", "varphi": "φ", "choose": " choose ", "over": " over "},
+    **{name: letter for letter, name in GREEK.items()},
+}
+_TEMPLATES = {
+    **dict.fromkeys(("frac", "dfrac", "tfrac", "cfrac", "nicefrac"), "(({})/({}))"),
+    **dict.fromkeys(("binom", "dbinom", "tbinom"), JOIN + "binomial({}, {})"),
+    **dict.fromkeys(("text", "textrm", "mbox"), " {} "),
+    **dict.fromkeys(
+        ("mathrm", "operatorname", "mathcal", "mathbf", "mathbb", "mathit", "mathsf"), JOIN + "{}"
+    ),
+    **dict.fromkeys(("boxed", "textbf", "boldsymbol"), "{}"),
+    **dict.fromkeys(("bar", "overline"), "{}\u0304"),
+    **dict.fromkeys(("hat", "widehat"), "{}\u0302"),
+    **dict.fromkeys(("tilde", "widetilde"), "{}\u0303"),
+    "sqrt": JOIN + "sqrt({})",
+}
+_ACCENTS = {"\u0304": "bar", "\u0305": "bar", "\u0302": "hat", "\u0303": "tilde"}
+_SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱˣᵏᵗʸᵃᵇᵐᶿᵀ]+")
+_SUBSCRIPT = re.compile("[₀-₉₊₋₍₎ₙᵢₓₖ]+(?:,[₀-₉]+)*")
+_VULGAR = re.compile(r"(?:(\d+) ?)?([¼-¾⅐-⅞])")
+_WORDS = {
+    "plus or minus": "±", "plus minus": "±", "plus": "+", "minus": "-", "negative": "-", "times": "*",
+    "divided by": "/", "out of": "/", "squared": "^{2}", "cubed": "^{3}", "percent": "%", "per cent": "%",
+    "pct": "%", "square root of": "sqrt", "to the power of": "^", "infinity": "inf", "infty": "inf", "oo": "inf",
+}  # fmt: skip
+_WORD = re.compile(rf"(?<![A-Za-z])(?<!chi[- ])({'|'.join(_WORDS)})(?![A-Za-z]|[- ]bin)", re.IGNORECASE)
+_DIGRAPHS = {"**": "^", "+/-": "±", "=<": "<=", "=>": ">=", "<>": "!=", "~=": "≈", "==": "=", ":=": "="}
+
+
+def normalize(text: str) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(f"That is longer than the limit of {MAX_CHARACTERS} characters.")
+    text = re.sub(r"(?<=[R})\]]) \\ ", "∖", text.strip().replace(JOIN, "").replace("{,}", ","))
+    if "\\" in text:
+        text = _without_latex(text.replace("$", ""))
+    text = text.translate(_SIGNS) if text.isascii() else _without_unicode(text)
+    for digraph, sign in _DIGRAPHS.items():
+        text = text.replace(digraph, sign)
+    text = _WORD.sub(lambda found: _WORDS.get(found[1].lower(), found[1]), text)
+    return re.sub(r"[^\S\x1f]+", " ", text).strip()
+
+
+def closing(text: str, start: int) -> int:
+    """Where the bracket at `start` closes, or -1. Any shape closes any other, as in `[0, 1)`."""
+    depth = 0
+    for position in range(start, len(text)):
+        depth += (text[position] in "([{") - (text[position] in ")]}")
+        if depth == 0:
+            return position
+    return -1
+
+
+def split(text: str, separator: str) -> list[str]:
+    """Cut at each match of the pattern that lies outside all brackets."""
+    pieces, depth, start = [], 0, 0
+    for found in re.finditer(rf"(?P<open>[(\[{{])|(?P<close>[)\]}}])|{separator}", text, re.IGNORECASE):
+        if found["open"] or found["close"]:
+            depth += 1 if found["open"] else -1
+        elif depth == 0:
+            pieces.append(text[start : found.start()].strip())
+            start = found.end()
+    return [*pieces, text[start:].strip()]
+
+
+def bracketed(text: str) -> bool:
+    return len(text) > 1 and text[0] in "([{" and closing(text, 0) == len(text) - 1
+
+
+def _without_unicode(text: str) -> str:
+    text = _SUPERSCRIPT.sub(r"^{\g<0>}", text)
+    text = _SUBSCRIPT.sub(r"_{\g<0>}", text)
+    text = _VULGAR.sub(lambda found: f"({found[1]}+{found[2]})" if found[1] else f"({found[2]})", text)
+    text = unicodedata.normalize("NFKD", text.translate(_SIGNS))
+    text = JOIN.join(piece.translate(_SIGNS) for piece in text.split(JOIN))
+    text = re.sub(r"(\d*)\.(\d*?)((?:\d[\u0304\u0305\u0307])+)", _repeating, text)
+    text = re.sub(r"([^\W\d])([\u0302-\u0305]?)", _spelled, text)
+    text = re.sub(rf"{JOIN}(?![A-Za-z])|(?<![A-Za-z0-9]){JOIN}", "", text)
+    return unicodedata.normalize("NFC", text)
+
+
+def _spelled(found: re.Match[str]) -> str:
+    name = GREEK.get(found[1], found[1]) + _ACCENTS.get(found[2], "")
+    return name if len(name) == 1 else f"{JOIN}{name}{JOIN}"
+
+
+def _repeating(found: re.Match[str]) -> str:
+    return f"{found[1]}.{found[2]}{re.sub(r'[^0-9]', '', found[3]) * 20}"[:40]
+
+
+def _without_latex(text: str) -> str:
+    text = re.sub(
+        r"\\begin\{(\w*matrix|array)\}(\{[lcr]+\})?(.*?)\\end\{\1\}", _matrix, text, flags=re.DOTALL
+    )
+    text = re.sub(r"\\[()\[\]!]", "", text)
+    text = re.sub(r"\\[,;: ]", " ", re.sub(r"\\([{}%])", r"\1", text))
+    text = re.sub(r"\\overline\{(\d+)\}", lambda found: "".join(d + "\u0304" for d in found[1]), text)
+    if re.search(r"(?<![\w^.}])\d+ *\\[dt]?frac *(\{\d+\}|\d) *(\{\d+\}|\d)", text):
+        raise ExpressionError(
+            "A number before a fraction could be added to it or multiply it. Put + or * between."
+        )
+    # From the right, so that a command's arguments are already plain.
+    for found in reversed(list(re.finditer(r"\\([A-Za-z]+)", text))):
+        name, rest = found[1], text[found.end() :]
+        if name in _TEMPLATES:
+            rest = _expanded(name, rest)
+        elif name in _COMMANDS:
+            rest = _COMMANDS[name] + rest
+        else:
+            rest = f"{JOIN}{name}{rest}"
+        text = text[: found.start()] + rest
+    return text.replace("^°", "°").replace("^{°}", "°") + "\u200b"
+
+
+def _matrix(found: re.Match[str]) -> str:
+    rows = (row.replace("&", ", ").strip() for row in found[3].split("\\\\"))
+    return f"[{'; '.join(row for row in rows if row)}]"
+
+
+def _expanded(name: str, rest: str) -> str:
+    """The command's arguments, taken from the start of `rest` and put into plain form."""
+    template, arguments = _TEMPLATES[name], []
+    if name == "sqrt" and rest.startswith("[") and (end := closing(rest, 0)) > 0:
+        template, arguments, rest = "(({1})^(1/({0})))", [rest[1:end]], rest[end + 1 :]
+    while len(arguments) < template.count("{"):
+        rest = rest.lstrip(" ")
+        # A bare \sqrt 25 is typed for the root of 25, whatever TeX would make of it.
+        found = re.match(r"[\d.]+", rest) if name == "sqrt" else None
+        end = closing(rest, 0) if rest[:1] in ("{", "(") else found.end() - 1 if found else 0
+        if end < 0 or not rest:
+            raise ExpressionError(f"`\\{name}` is missing an argument or a closing brace.")
+        arguments.append(rest[1:end] if rest[0] in "{(" else rest[: end + 1])
+        rest = rest[end + 1 :]
+    if template[-1] in _ACCENTS:
+        return re.sub(r"^\s*([^\W_]+)\s*", rf"\1{template[-1]}", arguments[0]) + rest
+    return template.format(*arguments) + rest

@@ -1,0 +1,162 @@
+"""`studykit.mark`: marking against a key that is given as text."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from studykit.errors import StudykitError, suggestion
+from studykit.expr.lenient_answers import variables
+from studykit.expr.lenient_tokens import FUNCTIONS
+from studykit.expr.tree import Binary, Compare, FiniteSet, Node, children, walk
+from studykit.marking import bands
+from studykit.marking.assumptions import domains
+from studykit.marking.choices import ChoiceAnswer
+from studykit.marking.judge import judge, read, understand
+from studykit.marking.key import KINDS, Domain, Key, Slip, Tolerance, Verdict
+from studykit.marking.literals import typed_value
+from studykit.marking.numeric import NumericAnswer, cells
+from studykit.marking.sets import SetAnswer, ends
+from studykit.marking.texts import symbols_in
+
+_FREEDOMS = ("factor", "shift", "affine", "monotone")
+
+
+def mark(
+    response: str,
+    key: str,
+    kind: str = "number",
+    assume: str | None = None,
+    *,
+    exactly: bool = False,
+    up_to: str | None = None,
+    arguments: Sequence[str] = (),
+    within: float | str | None = None,
+    decimals: int | None = None,
+    options: Sequence[str] = (),
+    slips: Mapping[str, str] | None = None,
+) -> Verdict:
+    """Mark the learner's `response` as correct, incorrect or invalid.
+
+    `assume` gives domains, as in "0 < p < 1, n integer"; other symbols are real. `up_to` is factor, shift,
+    affine or monotone, in the symbols named by `arguments` (by default all). `within` is a distance such as
+    0.01 or a share such as "2%". `options` lists a choice's labels. `slips` maps wrong answers to messages.
+    A key or an option that makes no sense raises StudykitError; no response does.
+    """
+    if kind not in KINDS:
+        raise StudykitError(f"The kind must be one of {', '.join(KINDS)}.{suggestion(str(kind), KINDS)}")
+    if up_to and (up_to not in _FREEDOMS or kind != "formula"):
+        raise StudykitError(f"up_to is for formulas, and must be one of {', '.join(_FREEDOMS)}.")
+    blank = Key("answer", kind, "", exact=exactly, up_to=up_to or "", arguments=tuple(arguments))
+    try:
+        made = _with_names(blank, str(key), assume or "", tuple(options), str(response))
+        made = _with_answer(made, str(key))
+        wrong = ((message, _with_answer(made, str(text))) for text, message in (slips or {}).items())
+        made = replace(made, slips=tuple(Slip(m, k.text, k.text, k.components, k.chosen) for m, k in wrong))
+    except StudykitError as error:
+        raise StudykitError(f"The key cannot be read as {kind}: {error}") from error
+    if tolerance := _tolerance(within, decimals):
+        made = made.with_tolerance(tolerance)
+    verdict = judge(str(response), made)
+    if (
+        verdict.status == "incorrect"
+        and kind in ("formula", "distribution")
+        and not understand(made.text, made).matches(made)
+    ):
+        raise StudykitError("The key has no value on the symbols' domains. Check `assume`.")
+    return verdict
+
+
+def _with_names(key: Key, text: str, assume: str, options: tuple[str, ...], response: str) -> Key:
+    """The key with its symbols or its options."""
+    if key.kind in ("choice", "choices"):
+        return replace(key, options=options or _implied_options(key, text, response))
+    if key.kind == "set":
+        declared = domains((), assume)[:1]
+        return replace(key, symbols=declared or (Domain("x", integer=_counts(read(text, key))),))
+    if key.numeric:
+        return key
+    if key.kind == "formula":
+        return replace(
+            key, symbols=domains((*symbols_in(text, frozenset(FUNCTIONS)), *key.arguments), assume)
+        )
+    names = symbols_in(text.partition("(")[2], frozenset(FUNCTIONS))
+    law = read(text, replace(key, symbols=domains(names, assume)))
+    family, *parameters = children(law)
+    counts = {"Binomial": 1, "BetaBinomial": 1, "Hypergeometric": 3, "DiscreteUniform": 2}.get(
+        min(variables(family)), 0
+    )
+    integers = [name for parameter in parameters[:counts] for name in sorted(variables(parameter))]
+    return replace(key, symbols=domains(names, assume, integers))
+
+
+def _implied_options(key: Key, text: str, response: str) -> tuple[str, ...]:
+    """With no options given, whatever the response names besides the key's labels is another option."""
+    if key.kind == "choice":
+        labels, offered = [text], [response]
+    else:
+        separator = ";" if ";" in text else ","
+        labels = [] if text == "{}" else [label.strip() for label in text.split(separator)]
+        offered = re.split("[;,]| and ", response[:1000])
+    known = replace(key, kind="choices", options=tuple(labels))
+    if _names_options(response, known):
+        return tuple(labels)
+    return (*labels, *dict.fromkeys(piece.strip() for piece in offered if not _names_options(piece, known)))
+
+
+def _names_options(text: str, key: Key) -> bool:
+    """Whether the text gives labels of the key. A letter or number cannot stand for an unseen option."""
+    if re.fullmatch(r"\W*(?:[aA1-9b-eB-E]\W*)+|all", text.strip()):
+        return all(piece in map(str.lower, key.options) for piece in re.findall(r"\w+", text.lower()))
+    try:
+        ChoiceAnswer(text[:2000], key)
+    except StudykitError:
+        return False
+    return True
+
+
+def _counts(tree: Node) -> bool:
+    """Whether a set is given by its members, and they are whole numbers."""
+    groups = [node for node in walk(tree) if isinstance(node, Compare)]
+    if any(group.ops != ("in",) for group in groups):
+        return False
+    members = [group.operands[1] for group in groups]
+    finite = all(
+        typed_value(n).value.is_integer() for m in members if isinstance(m, FiniteSet) for n in m.items
+    )
+    return finite and any(isinstance(member, Binary) for member in members)
+
+
+def _with_answer(key: Key, text: str) -> Key:
+    if key.kind in ("choice", "choices"):
+        return replace(key, text=text, chosen=tuple(sorted(ChoiceAnswer(text, replace(key, text="")).chosen)))
+    tree = read(text, replace(key, components=()))
+    if key.kind == "set":
+        whole = key.symbols[0].integer
+        values = [] if whole else ends(SetAnswer(tree, key).region)
+        return replace(key, text=text, components=bands.components("list", values, exact=key.exact))
+    if not key.numeric:
+        return replace(key, text=text)
+    numbers = [typed_value(cell) for cell in cells(tree)]
+    made = replace(
+        key,
+        text=str(numbers[0].exact) if key.kind == "integer" else text,
+        components=bands.components(key.kind, [number.value for number in numbers], exact=key.exact),
+        columns=len(children(children(tree)[0])) if key.kind == "matrix" else 0,
+    )
+    if key.kind == "integer" and not numbers[0].value.is_integer():
+        raise StudykitError("It is not a whole number.")
+    NumericAnswer(tree, made)
+    return made
+
+
+def _tolerance(within: float | str | None, decimals: int | None) -> Tolerance | None:
+    if decimals is not None:
+        if within is not None or decimals not in range(16):
+            raise StudykitError("Give either `within`, or `decimals` from 0 to 15.")
+        return Tolerance("decimals", decimals)
+    if within is None:
+        return None
+    amount = typed_value(read(str(within), Key("within", "number", ""))).value
+    if amount < 0:
+        raise StudykitError("`within` cannot be negative.")
+    return Tolerance("relative" if str(within).strip().endswith("%") else "absolute", amount)

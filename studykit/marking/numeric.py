@@ -1,0 +1,116 @@
+"""Marking of numbers, and of intervals, lists and matrices of them."""
+
+import math
+from collections.abc import Sequence
+
+from studykit.errors import ExpressionError
+from studykit.expr.lenient import Reader
+from studykit.expr.lenient_answers import read_interval, read_list, read_matrix, read_number
+from studykit.expr.tree import Node, Number, Vector, children
+from studykit.marking.key import Component, Key, Slip
+from studykit.marking.literals import Typed, typed_value
+
+_COARSEST = 0.25
+"""A number further than this share from the key is a wrong answer, however few its digits."""
+
+
+def read(text: str, key: Key, reader: Reader) -> Node:
+    match key.kind:
+        case "interval":
+            return read_interval(text, reader)
+        case "list":
+            return read_list(text, reader, len(key.components) or None)
+        case "matrix":
+            return read_matrix(text, reader, key.columns or None)
+    return read_number(text, reader)
+
+
+def cells(tree: Node) -> list[Node]:
+    return [cell for item in tree.items for cell in cells(item)] if isinstance(tree, Vector) else [tree]
+
+
+class NumericAnswer:
+    def __init__(self, tree: Node, key: Key) -> None:
+        self.tree, self.key = tree, key
+        self.numbers = [typed_value(cell) for cell in cells(tree)]
+        self._check_shape()
+        self._check_range()
+
+    def matches(self, target: Key | Slip) -> bool:
+        first = self.numbers[0]
+        if self.key.kind == "integer" and abs(first.value) > 2**53 and target.text.lstrip("-").isdecimal():
+            return first.exact == int(target.text)
+        return all_accepted(self.numbers, target.components)
+
+    def objection(self) -> str:
+        key, first = self.key, self.numbers[0]
+        if key.kind == "integer":
+            return "" if first.value.is_integer() else "The answer is a whole number."
+        percent = isinstance(self.tree, Number) and self.tree.text.endswith("%")
+        if percent and key.kind == "number" and key.components[0].accepts(100 * first.value):
+            return f"With its % sign that means {first.value:g}. Leave the sign out if you did not mean that."
+        return more_digits(self.numbers, key)
+
+    def _check_shape(self) -> None:
+        key, count = self.key, len(self.numbers)
+        if key.kind == "list" and count != len(key.components):
+            raise ExpressionError(
+                f"Give {len(key.components)} numbers, with commas between them; that is {count}."
+            )
+        if key.kind == "matrix":
+            widths = {len(children(row)) for row in children(self.tree)}
+            flat = key.columns == 1 and widths == {count}
+            if count != len(key.components) or not (flat or widths == {key.columns}):
+                raise ExpressionError(f"Give {key.form}.")
+
+    def _check_range(self) -> None:
+        kind, values = self.key.kind, [number.value for number in self.numbers]
+        if kind == "probability" and not 0 <= values[0] <= 1:
+            hint = " For a percentage, add the % sign." if 1 < values[0] <= 100 else ""
+            raise ExpressionError(f"A probability lies between 0 and 1.{hint}")
+        if kind == "interval" and values[0] > values[1]:
+            raise ExpressionError("Put the lower end first.")
+
+
+def all_accepted(numbers: Sequence[Typed], components: Sequence[Component]) -> bool:
+    return len(numbers) == len(components) and all(map(_accepted, numbers, components))
+
+
+def more_digits(numbers: Sequence[Typed], key: Key) -> str:
+    """A request for them, if they are all that is missing."""
+    pairs = zip(numbers, key.components, strict=True)
+    if not all(_accepted(number, c) or _too_coarse(number, c, key.kind == "interval") for number, c in pairs):
+        return ""
+    if key.exact:
+        return "Give the exact value, as a fraction or an expression if need be."
+    return (
+        f"More digits are needed. Round {key.precision} or more."
+        if not key.tolerance
+        else f"More digits are needed: answer {key.precision}."
+    )
+
+
+def _accepted(number: Typed, component: Component) -> bool:
+    digits = number.digits
+    cut_off = digits is not None and digits.continues and digits.figures >= 3
+    return component.accepts(number.value) or (cut_off and _truncates(number, component.value))
+
+
+def _truncates(number: Typed, value: float) -> bool:
+    unit = float(number.digits.unit) if number.digits else 0
+    return number.value * value > 0 and 0 < abs(value) - abs(number.value) < unit * (1 - 1e-9)
+
+
+def _too_coarse(number: Typed, component: Component, end: bool) -> bool:
+    """Whether the number is an accepted one, rounded too far or cut short."""
+    if number.digits is None or number.digits.unit > 1e300 or not math.isfinite(component.value):
+        return False
+    half = float(number.digits.unit) / 2 * (1 + 1e-9)
+    if not end and abs(number.value - component.value) > _COARSEST * abs(component.value):
+        return False
+    if number.digits.figures >= 2 and _truncates(number, component.value):
+        return True
+    if number.digits.figures >= 3 and end:
+        low, high = component.band
+        return low - half < number.value < high + half
+    return any(abs(number.value - centre) <= half for centre in (component.value, *component.tables))

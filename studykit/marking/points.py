@@ -1,0 +1,100 @@
+"""Seeded points spread over the domains of a formula's symbols."""
+
+import math
+import random
+from collections.abc import Iterator
+from functools import lru_cache
+
+from studykit.errors import ExpressionError, LimitError
+from studykit.expr.lenient import Reader
+from studykit.expr.lenient_answers import variables
+from studykit.expr.lenient_text import normalize
+from studykit.marking.arithmetic import BITS, Calculator, Compiled, Point, Undefined, context
+from studykit.marking.key import Domain
+
+ROUND = 12
+"""Any this many points in a row visit every scale, on both sides of zero."""
+_ATTEMPTS = 600
+_DISTANCES = (0.8, 1.6, 0.4, 2.7, 0.03, 0.15, 0.6, 1.1, 5, 9, 35, 400)
+_SIGNED = (0.8, 1.6, -0.4, -2.2, 0.15, -0.9, 4, -7, 25, -30, 400, -400)
+_FRACTIONS = (0.35, 0.6, 0.004, 0.06, 0.15, 0.25, 0.45, 0.53, 0.72, 0.83, 0.93, 0.995)
+_STEPS = (3, 6, 0, 1, 2, 4, 5, 8, 11, 17, 30, 120)
+
+
+def points(domains: tuple[Domain, ...], held: Point | None = None) -> Iterator[Point]:
+    """The first two are of moderate size. Symbols in `held` keep those values."""
+    for index in range(_ATTEMPTS if domains else 1):
+        point = _point(domains, index, held) if held else _free_point(domains, index)
+        if point is not None:
+            yield point
+
+
+@lru_cache(maxsize=4096)
+def _free_point(domains: tuple[Domain, ...], index: int) -> Point | None:
+    return _point(domains, index, {})
+
+
+def _point(domains: tuple[Domain, ...], index: int, held: Point) -> Point | None:
+    point: dict[str, object] = {}
+    for position, (domain, low, high) in enumerate(_in_order(domains)):
+        try:
+            ends = float(low(point)), float(high(point))
+        except (Undefined, LimitError):
+            return None
+        value = (
+            held[domain.name]
+            if domain.name in held
+            else _draw(*ends, domain.integer, *_luck(position, index))
+        )
+        if not (ends[0] <= value <= ends[1] if domain.integer else ends[0] < value < ends[1]):
+            return None
+        point[domain.name] = context(BITS).mpf(value)
+    return point
+
+
+@lru_cache(maxsize=8192)
+def _luck(position: int, index: int) -> tuple[int, float]:
+    """Which scale a symbol takes at this point, and a number in (-1, 1) that keeps it off round values."""
+    turn, place = divmod(index, ROUND)
+    order = random.Random(position * _ATTEMPTS + turn)
+    scales = sorted(range(ROUND), key=lambda scale: order.random() - (turn == 0 and scale < 2))
+    return scales[place], 2 * random.Random(-1 - position * _ATTEMPTS - index).random() - 1
+
+
+def _draw(low: float, high: float, integer: bool, scale: int, jitter: float) -> float:
+    stretch = 1 + jitter / 3
+    if math.isinf(low) and math.isinf(high):
+        value = _SIGNED[scale] * stretch
+        return round(2 * value) if integer else value
+    if math.isinf(low) or math.isinf(high):
+        distance = round(_STEPS[scale] * stretch) if integer else _DISTANCES[scale] * stretch
+        if math.isinf(high):
+            return (math.ceil(low) if integer else low) + distance
+        return (math.floor(high) if integer else high) - distance
+    share = _FRACTIONS[scale]
+    share += jitter * min(share, 1 - share, 0.12) / 2
+    return (
+        math.ceil(low) + math.floor(share * (high - math.ceil(low) + 1))
+        if integer
+        else low + share * (high - low)
+    )
+
+
+@lru_cache(maxsize=256)
+def _in_order(domains: tuple[Domain, ...]) -> list[tuple[Domain, Compiled, Compiled]]:
+    """Each symbol after those that its bounds name."""
+    reader, calculator = Reader(frozenset(domain.name for domain in domains)), Calculator()
+    bounds = {
+        domain: [reader.arithmetic(normalize(end)) for end in (domain.low, domain.high)] for domain in domains
+    }
+    ordered: list[Domain] = []
+    while waiting := [domain for domain in domains if domain not in ordered]:
+        placed = {domain.name for domain in ordered}
+        ready = [domain for domain in waiting if all(variables(end) <= placed for end in bounds[domain])]
+        if not ready:
+            raise ExpressionError(f"The bounds of {waiting[0].name} depend on {waiting[0].name} itself.")
+        ordered += ready
+    return [
+        (domain, calculator.compile(bounds[domain][0]), calculator.compile(bounds[domain][1]))
+        for domain in ordered
+    ]

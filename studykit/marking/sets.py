@@ -1,0 +1,145 @@
+"""Marking of finite sets and regions."""
+
+import math
+
+from studykit.errors import ExpressionError
+from studykit.expr.tree import Binary, Call, Compare, FiniteSet, Node, SetBuilder, Unary, walk
+from studykit.marking.key import Domain, Key, Slip
+from studykit.marking.literals import Typed, typed_value
+from studykit.marking.numeric import all_accepted, more_digits
+from studykit.marking.texts import set_tree, typed_bound
+from studykit.stats.regions import Region, Span
+
+_INF = math.inf
+
+
+class SetAnswer:
+    def __init__(self, tree: Node, key: Key) -> None:
+        self.key = key
+        self.domain = key.symbols[0] if key.symbols else Domain("x")
+        self.typed: dict[float, Typed] = {}
+        """Each number that was typed, with its digits."""
+        self.region = self.region_of(tree)
+        if key.text and not self.region and any(isinstance(n, Binary) and n.op == "and" for n in walk(tree)):
+            raise ExpressionError("No value meets all of that at once. Join separate pieces with `or`.")
+
+    def matches(self, target: Key | Slip) -> bool:
+        expected = self.region_of(set_tree(target.text))
+        if not target.components:
+            return self.region == expected
+        return self._shape(self.region) == self._shape(expected) and all_accepted(
+            self._ends(), target.components
+        )
+
+    def objection(self) -> str:
+        expected = self.region_of(set_tree(self.key.text))
+        if self.key.components:
+            return (
+                more_digits(self._ends(), self.key)
+                if self._shape(self.region) == self._shape(expected)
+                else ""
+            )
+        if expected and self.region and self.domain == Domain(self.domain.name, integer=True):
+            # The key does not say where its variable stops, so `x > 3` may well mean {4, 5}.
+            hull = Region([Span(expected.spans[0].low, expected.spans[-1].high)], integer=True)
+            beyond = (self.region - hull).spans
+            unbounded = all(
+                math.isinf(span.high - span.low) and len(self.region.spans) <= len(expected.spans)
+                for span in beyond
+            )
+            if (
+                unbounded
+                and self.region & hull == expected
+                and len(ends(expected)) == 2 * len(expected.spans)
+            ):
+                return "The answer is a finite set. List its members."
+        return ""
+
+    def region_of(self, tree: Node) -> Region:
+        """The set within the variable's domain."""
+        return self._region(tree) & universe(self.domain)
+
+    def _ends(self) -> list[Typed]:
+        return [self.typed.get(end, Typed(end)) for end in ends(self.region)]
+
+    def _shape(self, region: Region) -> list[tuple[bool, ...]]:
+        strict = not self.key.loose_ends
+        return [
+            (low == -_INF, high == _INF, low == high, strict and low_closed, strict and high_closed)
+            for low, high, low_closed, high_closed in region.spans
+        ]
+
+    def _region(self, node: Node) -> Region:
+        match node:
+            case SetBuilder(_, _, condition):
+                return self._region(condition)
+            case Unary(_, operand):
+                return ~self._region(operand)
+            case Binary(op, left, right):
+                return (
+                    self._region(left) | self._region(right)
+                    if op == "or"
+                    else self._region(left) & self._region(right)
+                )
+            case Compare(("in",), (_, FiniteSet(items))):
+                return self._members([self._number(item) for item in items])
+            case Compare(("in",), (_, Binary(_, low, high))):
+                return self._run(self._number(low), self._number(high))
+            case Compare((op,), (Call(_, (inside,)), bound)):
+                return self._distance(op, inside, self._number(bound))
+            case Compare((op,), (_, bound)):
+                return _half_line(op, self._number(bound))
+        raise ExpressionError("That cannot be read as a set.")
+
+    def _members(self, values: list[float]) -> Region:
+        if self.domain.integer and not all(value.is_integer() for value in values):
+            raise ExpressionError("The members are whole numbers.")
+        inside = universe(self.domain)
+        if self.key.text and (outside := [value for value in values if value not in inside]):
+            raise ExpressionError(f"{outside[0]:g} is not a possible value here.")
+        return Region.points(values)
+
+    def _run(self, low: float, high: float) -> Region:
+        if self.domain.integer:
+            return Region([Span(low, high)])
+        if not high - low <= 1000:
+            raise ExpressionError("The variable is not confined to whole numbers here. Use an inequality.")
+        return Region.points(range(math.ceil(low), math.floor(high) + 1))
+
+    def _distance(self, op: str, inside: Node, radius: float) -> Region:
+        centre = 0.0
+        if isinstance(inside, Binary):
+            centre = self._number(inside.right) * (1 if inside.op == "-" else -1)
+        if op == "!=" or math.isinf(centre):
+            raise ExpressionError("Solve that for the variable, as in x > 2.")
+        digits = self.typed[radius].digits
+        for end in (centre - radius, centre + radius):
+            self.typed[end] = Typed(end, digits)
+        above, below = (
+            _half_line(op, centre + radius),
+            _half_line(op.translate({60: 62, 62: 60}), centre - radius),
+        )
+        return above | below if op[0] == ">" else above & below
+
+    def _number(self, node: Node) -> float:
+        typed = typed_value(node)
+        self.typed.setdefault(typed.value, typed)
+        return typed.value
+
+
+def universe(domain: Domain) -> Region:
+    """Open at its ends if real, so that whether an answer includes them never matters."""
+    low, high = typed_bound(domain.low), typed_bound(domain.high)
+    return Region([Span(low, high, domain.integer, domain.integer)], domain.integer)
+
+
+def ends(region: Region) -> list[float]:
+    return [float(end) for span in region.spans for end in span[:2] if math.isfinite(end)]
+
+
+def _half_line(op: str, bound: float) -> Region:
+    if math.isinf(bound):
+        return Region([Span(-_INF, _INF)] if (bound > 0) == (op[0] == "<") or op == "!=" else [])
+    if op == "!=":
+        return ~Region.points([bound])
+    return Region([Span(bound, _INF, op == ">=") if op[0] == ">" else Span(-_INF, bound, False, op == "<=")])
