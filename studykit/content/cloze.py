@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from studykit.content.markup import verbatim_spans
+from studykit.content.markup import emphasized, verbatim_spans
 from studykit.content.model import Item, Part
 from studykit.errors import DeckError
 
@@ -120,7 +120,7 @@ def _face(pieces: list[str | Cloze], number: int | None, setting: Setting, *, hi
         elif asked:
             text = f"[{piece.hint.strip() or '…'}]" if hide else text
             if where == "prose":
-                text = _stressed(text, shown[-1][-1:], str(pieces[place + 1])[:1])
+                text = emphasized(text, "**", shown[-1][-1:], str(pieces[place + 1])[:1])
         shown.append(text)
     return "".join(shown)
 
@@ -139,13 +139,3 @@ def _math_group(text: str, *, stressed: bool) -> str:
     if loose and "\\begin" not in text:
         return f"{{}}{text}{{}}"
     return rf"{{\underline{{{text}}}}}" if stressed else f"{{{text}}}"
-
-
-def _stressed(text: str, before: str, after: str) -> str:
-    """Bold, where Markdown's rules let asterisks mean that."""
-    core = text.strip()
-    if not core or "\n" in core or "$$" in core or "**" in core or "*" in (before, after, core[0], core[-1]):
-        return text
-    if (before.isalnum() and not core[0].isalnum()) or (after.isalnum() and not core[-1].isalnum()):
-        return text
-    return text.replace(core, f"**{core}**", 1)

@@ -1,6 +1,7 @@
 """The bundled decks and the learner's own, read from their files as they are asked for."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -15,7 +16,7 @@ _BUNDLED = bundled_decks()
 def merge(files: Iterable[tuple[DeckFile, Contents]]) -> Contents:
     """Join files given in their deck's order.
 
-    The learner's copy of a bundled item takes its place. Any other repeated id is a fault, and the first stays.
+    The learner's copy of a bundled item takes its place. Any other repeat is a fault, and the first stays.
     """
     topics: dict[str, Topic] = {}
     items: dict[str, Item] = {}
@@ -67,9 +68,15 @@ def _union(chosen: list[Contents]) -> Contents:
 
 
 class Library:
-    """A view of the files at one time. Make a new one to see later changes."""
+    """A view of the files at one time. Make a new one to see later changes.
 
-    def __init__(self, home: Path | None, bundled: Path | None = _BUNDLED) -> None:
+    `linked` are paths that count as part of it where they lie, for as long as they exist.
+    """
+
+    def __init__(
+        self, home: Path | None, bundled: Path | None = _BUNDLED, linked: Iterable[Path] = ()
+    ) -> None:
+        self.linked = list(linked)
         self.home = home
         self.bundled = bundled
         self._read: dict[DeckFile, Contents] = {}
@@ -79,10 +86,14 @@ class Library:
     def decks(self) -> dict[str, Deck]:
         found = list(folders.decks_in(self.bundled, bundled=True)) if self.bundled else []
         found += folders.decks_in(self.home / "decks", bundled=False) if self.home else []
+        for path in self.linked:
+            with suppress(StudykitError, OSError):
+                found += self._decks_at(path) if path.exists() else ()
         decks: dict[str, Deck] = {}
         for deck in found:
             if first := decks.get(deck.id):
-                deck = first._replace(files=first.files + deck.files, faults=first.faults + deck.faults)
+                files = tuple({file.path: file for file in first.files + deck.files}.values())
+                deck = first._replace(files=files, faults=first.faults + deck.faults)
             decks[deck.id] = deck._replace(title=deck.title or deck.id)
         return decks
 
@@ -153,6 +164,12 @@ class Library:
         return contents if contents.items or contents.faults else None
 
     def _by_path(self, path: Path) -> Contents:
+        decks = self._decks_at(path)
+        self._visitors.update((deck.id, deck) for deck in decks)
+        return _union([self._load(deck, deck.files) for deck in decks])
+
+    def _decks_at(self, path: Path) -> list[Deck]:
+        """The decks that a path touches, each with just the files at or below it."""
         path = path.resolve()
         if path.name == folders.SETTINGS:
             path = path.parent
@@ -162,15 +179,10 @@ class Library:
             decks = list(folders.decks_in(path, bundled=False))
             if not decks:
                 raise StudykitError(f"{path} has no deck files. Those are Markdown, and end in .md.")
-            self._visitors.update((deck.id, deck) for deck in decks)
-            return _union([self._load(deck, deck.files) for deck in decks])
+            return decks
         deck = folders.deck_at(self._root(path))
-        files = [file for file in deck.files if file.path.is_relative_to(path)]
-        if not files and not deck.faults:
-            deck = folders.deck_at(path)
-            files = list(deck.files)
-        self._visitors[deck.id] = deck
-        return self._load(deck, files)
+        files = tuple(file for file in deck.files if file.path.is_relative_to(path))
+        return [deck._replace(files=files) if files or deck.faults else folders.deck_at(path)]
 
     def _shelves(self) -> list[Path]:
         return [shelf.resolve() for shelf in (self.bundled, self.home and self.home / "decks") if shelf]
@@ -211,7 +223,11 @@ class Library:
 
     def needs(self, topic: Topic) -> tuple[list[str], list[Fault]]:
         """The keys of a topic's prerequisites. A bare name is looked for in its own deck first."""
-        visiting = {f"{deck.id}:{file.topic}" for deck in self._visitors.values() for file in deck.files}
+        visiting = {
+            f"{deck.id}:{file.topic}"
+            for deck in self._visitors.values()
+            for file in (folders.deck_at(topic.root).files if deck.id == topic.root.name else deck.files)
+        }
         keys, faults = [], []
         for name in topic.needs:
             name = name.removesuffix(".md")

@@ -10,7 +10,7 @@ _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d|readme")
 def slug(text: str) -> str:
     """Lower-case words joined by hyphens, in any script. Ids depend on this, so it must never change."""
     text = unicodedata.normalize("NFC", text).lower()
-    return _NOT_WORD.sub(_joiner, text).strip("-")
+    return _NOT_WORD.sub("-" if text.isascii() else _joiner, text).strip("-")
 
 
 def _joiner(gap: re.Match[str]) -> str:

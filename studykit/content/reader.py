@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain, pairwise
 
+from studykit.bulk import collector_paused
 from studykit.content import cloze, scanner
 from studykit.content.model import Code, Contents, DeckFile, Fault, Item, Part, Topic
 from studykit.content.names import slug
@@ -15,14 +17,13 @@ from studykit.text import read_text
 MAX_MEGABYTES = 1000
 
 _ID = re.compile(r"\{ ?#([^{}]*)\}")
+_USUAL_HEADING = re.compile(r"\n## ([^\n{]+)?\{#([\w-]+)\}(?=\n)")
 _BLANK = re.compile(r"\s*+")
 _VALID_ID = re.compile(r"[^\s/\\#:]+")
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:[\w-]+:.*\n|[ \t-].*\n)+?---[ \t]*(?=\n)")
 _LOOSE_LABEL = re.compile(r"\n[ \t]*\**(?:(q)(?:uestion)?|a(?:nswer)?)\** ?[:：](?:\*\*)?", re.IGNORECASE)
-# Nearly every imported card has this shape, and matching it whole is several times faster than scanning.
-_ONE_LINE_CARD = re.compile(
-    r"\n## \{#([\w-]+)\}\n((?:tags: ([^\n]*)\n)?Q: ([^\s`~][^\n]*)\nA: ([^\s`~][^\n]*))\n*"
-)
+# Most cards of a large deck have this shape, and matching it whole is several times faster than scanning.
+_ONE_LINE_CARD = re.compile(r"\n((?:tags: (.*)\n)?Q: ([^\s`~].*)\nA: ([^\s`~].*))\n*")
 
 
 def read_file(file: DeckFile, only: str | None = None) -> Contents:
@@ -41,12 +42,13 @@ def parse(text: str, file: DeckFile, only: str | None = None) -> Contents:
     faults: list[Fault] = []
     topic = _topic(next(pieces)[1], file, faults if only is None else [])
     items = []
-    for line, section in pieces:
-        try:
-            if only is None or slug_of(section) == only:
-                items.append(_item(section, file, line))
-        except DeckError as error:
-            faults.append(Fault(file.path, error.line, str(error)))
+    with collector_paused():
+        for line, section in pieces:
+            try:
+                if only is None or slug_of(section) == only:
+                    items.append(_item(section, file, line))
+            except DeckError as error:
+                faults.append(Fault(file.path, error.line, str(error)))
     return Contents([topic], items, faults)
 
 
@@ -61,7 +63,7 @@ def parse_item(source: str, file: DeckFile, line: int = 1) -> Item:
 
 
 def sections(text: str) -> Iterator[tuple[int, str]]:
-    """The text before the first item, then each item: its first line's number, and a newline plus its text."""
+    """The text above the first item, then each item: its line number, and a newline plus its text."""
     text = f"\n{text}"
     starts = (mark[1] for mark in scanner.marks(text, scanner.OUTLINE) if mark[0] == "heading")
     line = 1
@@ -73,6 +75,8 @@ def sections(text: str) -> Iterator[tuple[int, str]]:
 
 def split_heading(section: str) -> tuple[str, str | None, str]:
     """The heading, the id written after it if any, and the text below, which starts with its newline."""
+    if usual := _USUAL_HEADING.match(section):
+        return (usual[1] or "").strip(), usual[2], section[usual.end() :]
     first, newline, rest = section.lstrip().partition("\n")
     heading = first[2:].strip()
     before, brace, after = heading.rstrip("# ").rpartition("{")
@@ -88,18 +92,18 @@ def slug_of(section: str) -> str:
 
 
 def _item(section: str, file: DeckFile, line: int) -> Item:
-    if (card := _ONE_LINE_CARD.fullmatch(section)) and "{{" not in section:
-        name, body, tags, front, back = card.groups()
-        asked = line + (1 if tags is None else 2)
-        part = Part(front.rstrip(), back.rstrip(), None, asked, asked + 1)
-        return Item(
-            f"{file.deck}/{name}", file.deck, file.topic, "card", "", "", None, (part,),
-            _names(tags) if tags else (), file.path, line, file.root, (), body.rstrip(), line + 1,
-        )  # fmt: skip
     heading, given, body = split_heading(section)
     name = slug(heading) if given is None else given
     if not _VALID_ID.fullmatch(name):
         raise DeckError("This item needs an id of letters, digits and hyphens: `## Heading {#my-id}`.", line)
+    if (card := _ONE_LINE_CARD.fullmatch(body)) and "{{" not in body:
+        body, tags, front, back = card.groups()
+        asked = line + (1 if tags is None else 2)
+        part = Part(front.rstrip(), back.rstrip(), None, asked, asked + 1)
+        return Item(
+            f"{file.deck}/{name}", file.deck, file.topic, "card", heading, "", None, (part,),
+            _names(tags) if tags else (), file.path, line, file.root, (), body.rstrip(), line + 1,
+        )  # fmt: skip
     try:
         draft = _Draft.of(body, line)
     except DeckError as error:
@@ -115,6 +119,7 @@ def _item(section: str, file: DeckFile, line: int) -> Item:
     )  # fmt: skip
 
 
+@lru_cache(maxsize=1024)
 def _names(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(text.replace(",", " ").replace(";", " ").split()))
 
