@@ -9,18 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from studykit.errors import StudykitError, suggestion
+from studykit.marking.key import Tolerance
 from studykit.text import read_text
 
 FORMAT = 1
 MAX_VERSIONS = 100_000
 PAPER_SIZES = ("a4", "letter", "legal", "a5")
 TABLES = ("z", "t", "chi-square", "F")
-
-
-@dataclass(frozen=True)
-class Tolerance:
-    size: float
-    relative: bool
 
 
 @dataclass(frozen=True)
@@ -32,7 +27,6 @@ class Settings:
     multiple_choice: bool | tuple[str, ...] = False  # Every numeric part, or those with these letters.
     options: int = 4
     tolerance: Tolerance | None = None
-    decimals: int | None = None
     cards: bool = False
 
 
@@ -63,6 +57,7 @@ class Quiz:
     subtitle: str = ""
     instructions: str = ""
     paper: str = "a4"
+    duplex: bool = True
     tables: tuple[str, ...] = ()
     roster: Path | None = None
     versions: int | None = None
@@ -121,7 +116,7 @@ def _quiz(data: dict[str, Any], folder: Path) -> Quiz:
         raise StudykitError("`pick` and `vary` go beside the `questions` that they choose from.")
     if not sections:
         raise StudykitError('there are no questions. Add a line such as: questions = ["sampling"]')
-    names = ("title", "subtitle", "instructions", "paper", "tables", "versions", "seed")
+    names = ("title", "subtitle", "instructions", "paper", "duplex", "tables", "versions", "seed")
     roster = folder / values["roster"] if "roster" in values else None
     return Quiz(tuple(sections), roster=roster, folder=folder, **{k: values[k] for k in names if k in values})
 
@@ -155,9 +150,10 @@ def _group(entry: object, outer: Settings, place: str) -> Group:
 def _inherit(outer: Settings, values: dict[str, Any]) -> Settings:
     if "tolerance" in values and "decimals" in values:
         raise StudykitError("give `tolerance` or `decimals`, not both in one place.")
-    if "tolerance" in values or "decimals" in values:
-        outer = replace(outer, tolerance=None, decimals=None)
-    return replace(outer, **{key: values[key] for key in _SETTING_KEYS if key in values})
+    changes = {key: values[key] for key in _SETTING_KEYS if key in values}
+    if "decimals" in changes:
+        changes["tolerance"] = Tolerance("decimals", changes.pop("decimals"))
+    return replace(outer, **changes)
 
 
 Reader = Callable[[Any], Any]
@@ -238,9 +234,9 @@ def _space(value: object) -> float:
 def _tolerance(value: object) -> Tolerance:
     if isinstance(value, str) and (found := re.fullmatch(r"(\d*\.?\d+) *%", value.strip())):
         if 0 < float(found[1]) < 100:
-            return Tolerance(float(found[1]) / 100, relative=True)
+            return Tolerance("relative", float(found[1]) / 100)
     elif isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < math.inf:
-        return Tolerance(float(value), relative=False)
+        return Tolerance("absolute", float(value))
     raise ValueError('must be a number above zero, such as 0.01, or a percentage such as "2%"')
 
 
@@ -292,6 +288,7 @@ _QUIZ_KEYS: dict[str, Reader] = {
     "format": int,
     "subtitle": _line,
     "paper": _paper,
+    "duplex": _flag,
     "tables": table_names,
     "roster": _text,
     "versions": _whole(1, MAX_VERSIONS),

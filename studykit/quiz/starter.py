@@ -1,6 +1,6 @@
 """The quiz file that `studykit new` writes."""
 
-import secrets
+from studykit.problems.sets import fresh_seed
 
 _STARTER = """\
 # Make the papers with:  studykit export THIS-FILE --to pdf -o papers
@@ -40,4 +40,4 @@ questions = [
 
 def starter() -> str:
     """Each new file has a seed of its own, so that no student can guess it."""
-    return _STARTER.replace("SEED", str(10**9 + secrets.randbelow(9 * 10**9)))
+    return _STARTER.replace("SEED", str(fresh_seed()))

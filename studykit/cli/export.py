@@ -1,0 +1,182 @@
+"""`studykit export`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from studykit.cli.progress import progress
+from studykit.locations import default_home
+from studykit.text import printable
+
+if TYPE_CHECKING:
+    from studykit.quiz.plan import Plan, Version
+    from studykit.quiz.spec import Quiz
+
+FOLDERS = ("pdf", "html", "latex", "markdown")
+FILES = ("moodle", "canvas", "anki", "csv", "reviews")
+_DEFAULT_VERSIONS = {"moodle": 20, "canvas": 20, "anki": 5}
+
+
+@click.command(epilog="Example: studykit export testing --to pdf --versions 30 --seed 1 -o quiz1")
+@click.argument("selectors", nargs=-1, metavar="QUIZ.toml|SELECTOR...")
+@click.option(
+    "--to", type=click.Choice(FOLDERS + FILES, case_sensitive=False), required=True, help="The format."
+)
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path), required=True, help="The folder or file to write."
+)
+@click.option(
+    "--versions",
+    type=click.IntRange(1, 100_000),
+    help="Papers, or variants of each problem. [default: 1; 20 for moodle and canvas; 5 for anki]",
+)
+@click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="The same seed gives the same numbers.")
+@click.option("--pick", type=click.IntRange(min=1), metavar="N", help="Ask N of the selected problems.")
+@click.option("--cards", is_flag=True, help="Add concept cards, as short-answer questions.")
+@click.option("--multiple-choice", is_flag=True, help="Give every numeric part options to choose from.")
+@click.option("--title", help="The title to print.")
+@click.option("--tables", metavar="LIST", help="Statistical tables to append: z,t,chi-square,F or all.")
+@click.option(
+    "--roster", type=click.Path(path_type=Path), help="A CSV of students, to get a named paper each."
+)
+@click.option("--force", is_flag=True, help="Replace an earlier export.")
+def command(selectors: tuple[str, ...], to: str, output: Path, force: bool, **asked: Any) -> None:
+    """Write a quiz as papers, as a pool for Moodle or Canvas, or as a spreadsheet; or decks for Anki.
+
+    A SELECTOR is a deck, topic or item id, or a path. pdf, html, latex and markdown make a folder, and
+    the rest one file. reviews is your own review log.
+    """
+    from studykit.formats.output import new_file
+
+    if to == "reviews":
+        if selectors or any(asked.values()):
+            raise click.UsageError("--to reviews writes the whole log, so it takes only -o and --force.")
+        with new_file(output, force=force) as path:
+            written = _write_reviews(path)
+        click.echo(f"Wrote {written:,} reviews to {output}.", err=True)
+        return
+    quiz = _quiz(selectors, to, **asked)
+    with progress("Exporting") as report:
+        if to == "anki":
+            with new_file(output, force=force) as path:
+                notes = _write_anki(path, quiz, report)
+        else:
+            notes = _write_quiz(output, quiz, to, force, report)
+    click.echo(printable("\n".join(notes)), err=True)
+
+
+def _quiz(
+    selectors: tuple[str, ...],
+    to: str,
+    pick: int | None,
+    cards: bool,
+    multiple_choice: bool,
+    **overrides: Any,
+) -> Quiz:
+    from studykit.quiz.spec import Group, Quiz, Section, Settings, read_quiz, table_names
+
+    if any(selector.casefold().endswith(".toml") for selector in selectors):
+        if len(selectors) > 1 or pick or cards or multiple_choice:
+            raise click.UsageError(
+                "A quiz file says what to ask, so it takes no other selector, --pick, --cards or --multiple-choice."
+            )
+        quiz = read_quiz(Path(selectors[0]))
+    else:
+        settings = Settings(cards=cards or to == "anki", multiple_choice=multiple_choice)
+        quiz = Quiz((Section((Group(selectors, settings, pick),)),))
+    if overrides["tables"] is not None:
+        try:
+            overrides["tables"] = table_names(overrides["tables"])
+        except ValueError as error:
+            raise click.UsageError(f"--tables {error}.") from error
+    if overrides["title"] is not None:
+        overrides["title"] = " ".join(printable(overrides["title"]).split())
+    return replace(quiz, **{name: value for name, value in overrides.items() if value is not None})
+
+
+def _write_quiz(
+    output: Path, quiz: Quiz, to: str, force: bool, report: Callable[[int, int], None]
+) -> list[str]:
+    from studykit.content.library import Library
+    from studykit.formats.output import new_file
+    from studykit.problems.sets import fresh_seed
+    from studykit.quiz.plan import plan_quiz, versions
+    from studykit.quiz.roster import read_roster
+
+    plan = plan_quiz(quiz, Library(default_home()), fresh_seed() if quiz.seed is None else quiz.seed)
+    wanted = quiz.versions or _DEFAULT_VERSIONS.get(to, 1)
+    students = read_roster(quiz.roster) if quiz.roster and to not in ("moodle", "canvas") else []
+    papers = versions(students, wanted)
+    if to in FOLDERS:
+        from studykit.formats.folder import write_folder
+
+        notes = write_folder(output, plan, papers, to, force, report)
+        notes.append(f"Hand out {output / 'student'} only: the rest holds the keys.")
+    else:
+        with new_file(output, force=force) as path:
+            notes = _write_file(path, plan, papers, to, report)
+    if quiz.seed is None:
+        notes.append(f"The seed was {plan.seed}. Give it as --seed to get these numbers again.")
+    questions = sum(len(entries) for _, entries in plan.sections())
+    size = (
+        f"{len(papers):,} version{'s' * (len(papers) > 1)} of {questions:,} question{'s' * (questions > 1)}"
+    )
+    return [f"Wrote {size} to {output}.", *notes]
+
+
+def _write_file(
+    path: Path, plan: Plan, papers: list[Version], to: str, report: Callable[[int, int], None]
+) -> list[str]:
+    if to == "moodle":
+        from studykit.formats.moodle import write_moodle
+
+        return write_moodle(path, plan, len(papers), report)
+    if to == "canvas":
+        from studykit.formats.canvas import write_canvas
+
+        return write_canvas(path, plan, len(papers), report)
+    from studykit.formats.answer_sheet import write_answer_sheet
+
+    return write_answer_sheet(path, plan, papers, report)
+
+
+def _write_anki(path: Path, quiz: Quiz, report: Callable[[int, int], None]) -> list[str]:
+    """Without a seed the numbers are always the same, so that a second export updates the first's notes."""
+    from studykit.content.library import Library
+    from studykit.formats.anki_export import write_package
+    from studykit.problems.generate import generate
+    from studykit.problems.sets import derived_seed
+    from studykit.quiz.plan import quiz_items
+
+    library, seed = Library(default_home()), quiz.seed or 0
+    items = quiz_items(quiz, library, seed)
+    turns = range(quiz.versions or _DEFAULT_VERSIONS["anki"])
+    total = sum(len(turns) if item.kind == "problem" else 1 for item in items)
+
+    def notes() -> Any:
+        for item in items:
+            if item.kind == "problem":
+                yield from ((item, generate(item, derived_seed(seed, turn))) for turn in turns)
+            else:
+                yield item, None
+
+    def counted() -> Any:
+        for done, note in enumerate(notes(), 1):
+            report(done, total)
+            yield note
+
+    written = write_package(path, counted(), {deck.id: deck.title for deck in library.decks.values()})
+    return [f"Wrote {written:,} notes."]
+
+
+def _write_reviews(path: Path) -> int:
+    from studykit.formats.review_log import write_review_log
+    from studykit.study.collection import Collection
+
+    with Collection(default_home()) as collection:
+        return write_review_log(collection, path)

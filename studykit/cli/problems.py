@@ -1,0 +1,82 @@
+"""`studykit problems`."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from studykit.errors import StudykitError
+from studykit.locations import default_home
+from studykit.text import printable
+
+if TYPE_CHECKING:
+    from studykit.content.model import Item
+
+FORMATS = ("text", "markdown", "json", "pdf", "html")
+_SUFFIXES = {".md": "markdown", ".json": "json", ".pdf": "pdf", ".html": "html"}
+_MOST_ON_PAGES = 2000
+
+
+@click.command(epilog="Example: studykit problems sampling --count 3 --seed 7 --answers")
+@click.argument("selectors", nargs=-1, metavar="[SELECTOR]...")
+@click.option(
+    "-n", "--count", type=click.IntRange(1, 1_000_000), default=5, show_default=True, help="Problems in all."
+)
+@click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="The same seed gives the same set.")
+@click.option("--answers", is_flag=True, help="Add keys and worked solutions. JSON always has them.")
+@click.option(
+    "--to", type=click.Choice(FORMATS, case_sensitive=False), help="[default: text, or -o's ending]"
+)
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="A file to write.")
+@click.option("--force", is_flag=True, help="Replace that file.")
+def command(
+    selectors: tuple[str, ...],
+    count: int,
+    seed: int | None,
+    answers: bool,
+    to: str | None,
+    output: Path | None,
+    force: bool,
+) -> None:
+    """Print a set of problems with fresh numbers, spread evenly over the selected templates.
+
+    A SELECTOR is a deck, topic or item id, or a path; none means everything.
+    """
+    from studykit.formats.output import new_file
+    from studykit.formats.problem_set import set_pieces
+    from studykit.problems.sets import fresh_seed, problem_set
+
+    to = to or _SUFFIXES.get(output.suffix.casefold() if output else "", "text")
+    if to == "pdf" and not output and sys.stdout.isatty():
+        raise click.UsageError("A PDF cannot be shown here. Name a file with -o.")
+    if to in ("pdf", "html") and count > _MOST_ON_PAGES:
+        raise click.UsageError(f"--to {to} takes at most {_MOST_ON_PAGES:,} problems.")
+    chosen = fresh_seed() if seed is None else seed
+    width = 100 if output else max(40, min(100, shutil.get_terminal_size().columns))
+    pieces = set_pieces(list(problem_set(_templates(selectors), count, chosen)), to, answers, width)
+    if output:
+        with new_file(output, force=force) as path, path.open("wb") as file:
+            file.writelines(pieces)
+    else:
+        sys.stdout.buffer.writelines(pieces)
+        sys.stdout.buffer.flush()
+    if seed is None and to != "json":
+        again = "this set again" if answers else "this set again, and --answers for its solutions"
+        click.echo(f"Add --seed {chosen} for {again}.", err=True)
+
+
+def _templates(selectors: tuple[str, ...]) -> list[Item]:
+    from studykit.content.library import Library
+
+    contents = Library(default_home()).select(selectors)
+    for fault in contents.faults:
+        click.echo(printable(str(fault)), err=True)
+    templates = [item for item in contents.items if item.kind == "problem"]
+    if not templates:
+        cards = " It has concept cards, which `studykit export` can print." if contents.items else ""
+        raise StudykitError(f"There are no problems in {', '.join(selectors) or 'the collection'}.{cards}")
+    return templates

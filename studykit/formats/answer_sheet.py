@@ -1,0 +1,70 @@
+"""A spreadsheet with one row for each answer of each version."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from studykit.parallel import spread
+from studykit.quiz.keys import accepted_text, decimal_band, plain
+from studykit.quiz.paper import Paper, Question, Slot, draw_paper, option_letter
+from studykit.quiz.plan import Plan, Version
+from studykit.render.linear import linear
+from studykit.sheets import write_csv
+
+KEY_COLUMNS = (
+    "version",
+    "student",
+    "answer",
+    "id",
+    "seed",
+    "kind",
+    "points",
+    "key",
+    "low",
+    "high",
+    "accepted",
+)
+_TEXT_COLUMNS = ("request", "stem", "question", "options", "solution")
+
+
+def write_answer_sheet(
+    path: Path, plan: Plan, versions: Sequence[Version], progress: Callable[[int, int], None]
+) -> list[str]:
+    def rows() -> Iterator[Sequence[str]]:
+        yield KEY_COLUMNS + _TEXT_COLUMNS
+        for done, some in enumerate(spread(_rows, ((plan, version) for version in versions)), 1):
+            yield from some
+            progress(done, len(versions))
+
+    write_csv(path, rows())
+    return []
+
+
+def key_row(paper: Paper, question: Question, slot: Slot) -> list[str]:
+    """`low` and `high` are the band around a single number; `accepted` has every band."""
+    key = slot.key
+    student = paper.version.student.id if paper.version and paper.version.student else ""
+    row = [paper.code, student, question.column(slot), question.entry.item.id, str(question.variant.seed)]
+    row += [key.kind if key else "by hand", f"{slot.points:.6g}"]
+    row.append(slot.letters if slot.options else key.text if key else "")
+    single = key and key.numeric and len(key.components) == 1 and not slot.options
+    if key and single and math.isfinite(key.components[0].value):
+        row += map(plain, decimal_band(key.components[0].band))
+    else:
+        row += ["", ""]
+    return [*row, accepted_text(slot)]
+
+
+def _rows(job: tuple[Plan, Version]) -> list[list[str]]:
+    paper = draw_paper(*job)
+    rows = []
+    for question in paper.questions:
+        stem = linear(question.variant.stem)
+        for part in question.parts:
+            for slot in part.slots:
+                options = "\n".join(
+                    f"{option_letter(n)}. {linear(o.display)}" for n, o in enumerate(slot.options)
+                )
+                text = [slot.request, stem, linear(part.front), options, linear(part.back)]
+                rows.append(key_row(paper, question, slot) + text)
+    return rows

@@ -1,0 +1,169 @@
+"""Moodle XML: a category for each problem, holding its variants as cloze questions."""
+
+import math
+import re
+from base64 import b64encode
+from collections.abc import Iterator
+from fractions import Fraction
+from html import escape
+from pathlib import Path
+from shutil import copyfileobj
+
+from studykit.formats.lms import PLAIN_DECIMALS, Progress, Writer, Written, by_hand_request, grouped, xml
+from studykit.marking.key import Key
+from studykit.quiz.keys import plain
+from studykit.quiz.paper import Part, Question, Slot
+from studykit.quiz.plan import Plan
+from studykit.quiz.pool import DecimalBand, Gap, Pool, gaps, notes, pools
+from studykit.render.html import to_html
+
+_FILES = "@@PLUGINFILE@@/"
+_LOOKS_LIKE_GAP = re.compile(r"\{(?=\d*:[A-Z]|#)")
+
+
+def write_moodle(path: Path, plan: Plan, size: int, progress: Progress) -> list[str]:
+    """Write `size` variants of each problem, and return what the instructor should know."""
+    found = list(pools(plan, size, can_type=lambda key: key.numeric))
+    top = plan.quiz.title or "studykit"
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write('<?xml version="1.0" encoding="UTF-8"?>\n<quiz>\n')
+        for pool, suffix, questions in grouped(_variant, found, progress):
+            file.write(_category(top, pool.entry.name + suffix))
+            copyfileobj(questions, file)
+        file.write("</quiz>\n")
+    said = list(notes(plan, found, "Moodle"))
+    if scaled := [pool.entry.name for pool in found if _scale(_marked(pool, pool.question(1))) > 1]:
+        said.append(
+            f"Moodle's gaps take whole marks, so the marks of {', '.join(scaled)} are scaled up in proportion. "
+            "Set each question's maximum mark in the quiz."
+        )
+    return [*said, "Import the file into the question bank, then add one random question from each category."]
+
+
+def _variant(pool: Pool, question: Question) -> Iterator[Written]:
+    """A cloze holds no essay, so each hand-marked answer is a question in a category of its own."""
+    if slots := _marked(pool, question):
+        yield Written("", _cloze(question, slots))
+    for slot in question.slots:
+        if slot.label in pool.by_hand:
+            yield Written(f" ({slot.label}) by hand", _essay(question, slot))
+
+
+def _marked(pool: Pool, question: Question) -> list[Slot]:
+    return [slot for slot in question.slots if slot.label not in pool.by_hand]
+
+
+def _category(*names: str) -> str:
+    """Moodle splits the path at single slashes, and strips whatever looks like a tag from a name."""
+    path = "/".join(re.sub("/+", "//", escape(name, quote=False).strip("/ ")) or "studykit" for name in names)
+    return (
+        f'<question type="category"><category><text>$course$/top/{xml(path)}</text></category></question>\n'
+    )
+
+
+def _field(tag: str, text: str, writer: Writer) -> str:
+    """An HTML field with the pictures that it has used."""
+    files = "".join(
+        f'<file name="{name}" path="/" encoding="base64">{b64encode(asset.data).decode()}</file>'
+        for name, asset in writer.assets.items()
+    )
+    writer.assets.clear()
+    return f'<{tag} format="html"><text>{xml(text)}</text>{files}</{tag}>\n'
+
+
+def _opening(kind: str, question: Question, suffix: str = "") -> str:
+    name = escape(f"{question.entry.name}{suffix} {question.number:04}", quote=False)
+    return f'<question type="{kind}">\n<name><text>{xml(name)}</text></name>\n'
+
+
+def _essay(question: Question, slot: Slot) -> str:
+    writer = Writer(question, "moodle", _FILES)
+    labels = [slot.label]
+    text = "".join(
+        piece if isinstance(piece, str) else by_hand_request(*piece) for piece in writer.asking(labels)
+    )
+    return (
+        _opening("essay", question, f" ({slot.label})")
+        + _field("questiontext", text, writer)
+        + _field("generalfeedback", writer.solution(labels), writer)
+        + _field("graderinfo", writer.solution(labels), writer)
+        + f"<defaultgrade>{slot.points:.7g}</defaultgrade>\n"
+        + "<responseformat>editor</responseformat>\n<responsefieldlines>10</responsefieldlines>\n</question>\n"
+    )
+
+
+def _cloze(question: Question, slots: list[Slot]) -> str:
+    writer = Writer(question, "moodle", _FILES)
+    labels, scale = [slot.label for slot in slots], _scale(slots)
+    text = "".join(
+        _LOOKS_LIKE_GAP.sub("&#123;", piece) if isinstance(piece, str) else _answer(question, *piece, scale)
+        for piece in writer.asking(labels)
+    )
+    if not all(slot.options for slot in slots):
+        text += f"<p><small>{PLAIN_DECIMALS}</small></p>"
+    return (
+        _opening("cloze", question)
+        + _field("questiontext", text, writer)
+        + _field("generalfeedback", writer.solution(labels), writer)
+        + "</question>\n"
+    )
+
+
+def _gap_points(slot: Slot) -> float:
+    typed = slot.key.components if slot.key and not slot.options else ()
+    return slot.points / (sum(math.isfinite(component.value) for component in typed) or 1)
+
+
+def _scale(slots: list[Slot]) -> int:
+    """What makes every gap's marks whole. With a fraction Moodle shows the gap as text, key and all."""
+    points = [_gap_points(slot) for slot in slots]
+    return math.lcm(*(Fraction(p).limit_denominator(10**4).denominator for p in points if p != int(p)))
+
+
+def _answer(question: Question, part: Part, slot: Slot, scale: int) -> str:
+    assert slot.key is not None
+    weight = max(1, round(_gap_points(slot) * scale))
+    if slot.options:
+        return f"<div>{_options(question, slot, slot.key, weight)}</div>"
+    boxes = [
+        f"{gap.name} {{{weight}:NUMERICAL:{'~'.join(_numbers(question, gap))}}}" for gap in gaps(slot.key)
+    ]
+    prompt = slot.key.prompt if len(part.slots) > 1 else "Answer"
+    between = "<br>" if len(boxes) > 1 else ""
+    return f"<p>{escape(prompt)} ({slot.key.precision}):{between}{'<br>'.join(boxes)}</p>"
+
+
+def _options(question: Question, slot: Slot, key: Key, weight: int) -> str:
+    """Buttons, since a drop-down list cannot show math."""
+    each = (
+        ("=" if option.correct else "%0%")
+        + _inside_gap(question, option.display)
+        + ("" if option.slip is None else "#" + _inside_gap(question, key.slips[option.slip].message))
+        for option in slot.options
+    )
+    return f"{{{weight}:{'MULTIRESPONSE' if slot.several else 'MCV'}:{'~'.join(each)}}}"
+
+
+def _numbers(question: Question, gap: Gap) -> Iterator[str]:
+    """The first match wins, and the first right answer is the one shown, so the key itself leads."""
+    own = next((band for band in gap.bands if band[0] <= gap.value <= band[1]), (gap.value, gap.value))
+    reach = min(gap.value - own[0], own[1] - gap.value)
+    yield f"={plain(gap.value)}:{plain(reach)}"
+    yield from (f"={_centred(band)}" for band in gap.bands if band != (gap.value - reach, gap.value + reach))
+    yield from (f"%0%{_centred(band)}#{_inside_gap(question, message)}" for message, band in gap.slips)
+
+
+def _centred(band: DecimalBand) -> str:
+    return f"{plain((band[0] + band[1]) / 2)}:{plain((band[1] - band[0]) / 2)}"
+
+
+def _inside_gap(question: Question, markdown: str) -> str:
+    r"""HTML that survives Moodle's reading of a gap.
+
+    Moodle cuts at `}`, `~` and `#`, decodes entities once, and then drops the backslash of `\}` and
+    `\#`, which TeX needs. A gap has no files of its own, so its pictures stay inline.
+    """
+    text = to_html(markdown, math="moodle", folder=question.folder, figures="png", inline=True).strip()
+    text = re.sub(r"\\(?=[}#]|$)", "&#92;", text).replace("&", "&amp;")
+    text = re.sub("(?<!&amp;)#", r"\\#", text)
+    return text.replace("}", "&#125;").replace("~", "&#126;") or "&amp;nbsp;"

@@ -1,0 +1,113 @@
+"""Item analysis: how hard each answer was, how well it tells students apart, and what went wrong."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from math import sqrt
+from statistics import correlation, fmean, pvariance, stdev
+from typing import NamedTuple
+
+from studykit.quiz.grading import Result
+from studykit.quiz.manifest import Manifest
+from studykit.quiz.scoring import Mark
+
+
+class SlipCount(NamedTuple):
+    """`message` is Markdown, as one of the versions words it."""
+
+    message: str
+    students: int
+    share: float
+
+
+class ItemSummary(NamedTuple):
+    """One answer of one question. `column` is empty if versions number the question differently."""
+
+    name: str
+    label: str
+    column: str
+    heading: str
+    points: float
+    students: int
+    difficulty: float | None  # The mean share of the points earned, so high is easy.
+    discrimination: float | None  # The correlation with the share earned on the rest of the quiz.
+    blank: int
+    slips: tuple[SlipCount, ...]
+
+    @property
+    def advice(self) -> str:
+        if self.difficulty is None or self.students < 5:
+            return ""
+        if self.discrimination is not None and self.discrimination < 0:
+            return "stronger students did worse: read it again"
+        return "very hard" if self.difficulty < 0.2 else "very easy" if self.difficulty > 0.95 else ""
+
+
+class Analysis(NamedTuple):
+    percentages: list[float]
+    items: list[ItemSummary]
+    alpha: float | None  # Cronbach's, over the answers for which every student has a mark.
+    alpha_items: int
+    standard_error: float | None  # Of measurement, in points on those answers.
+
+
+def analyse(manifest: Manifest, results: Sequence[Result]) -> Analysis:
+    counted = [result for result in results if result.counted]
+    by_item: defaultdict[tuple[str, str], list[tuple[Mark, Result]]] = defaultdict(list)
+    for result in counted:
+        for mark in result.marks:
+            by_item[mark.name, mark.label].append((mark, result))
+    order = {name: place for place, name in enumerate(manifest.headings)}
+    pairs = [by_item[key] for key in sorted(by_item, key=lambda key: (order.get(key[0], 0), key[1]))]
+    items = [_summary(each, manifest.headings.get(each[0][0].name, "")) for each in pairs]
+    scores = [[mark.earned for mark, _ in each if mark.earned is not None] for each in pairs]
+    complete = [column for column in scores if len(column) == len(counted)]
+    alpha = cronbach_alpha(complete)
+    error = None
+    if alpha is not None and alpha >= 0:
+        error = stdev(map(sum, zip(*complete, strict=True))) * sqrt(max(0, 1 - alpha))
+    return Analysis([result.percent for result in counted], items, alpha, len(complete), error)
+
+
+def cronbach_alpha(items: Sequence[Sequence[float]]) -> float | None:
+    """Each item is its scores, student by student. None where alpha is undefined."""
+    if len(items) < 2 or len(items[0]) < 2:
+        return None
+    spread = pvariance([round(sum(student), 9) for student in zip(*items, strict=True)])
+    return len(items) / (len(items) - 1) * (1 - sum(map(pvariance, items)) / spread) if spread else None
+
+
+def _summary(pairs: list[tuple[Mark, Result]], heading: str) -> ItemSummary:
+    marks = [mark for mark, _ in pairs]
+    first = marks[0]
+    scored = [(mark.earned, mark.points, result) for mark, result in pairs if mark.earned is not None]
+    shares = [earned / points for earned, points, _ in scored]
+    rests = [
+        round((result.total - earned) / (result.possible - points or 1), 9)
+        for earned, points, result in scored
+    ]
+    columns = {mark.column for mark in marks}
+    return ItemSummary(
+        first.name,
+        first.label,
+        first.column if len(columns) == 1 else "",
+        heading,
+        first.points,
+        len(scored),
+        fmean(shares) if shares else None,
+        _correlation(shares, rests),
+        sum(mark.status == "blank" for mark in marks),
+        _slips(marks),
+    )
+
+
+def _correlation(x: list[float], y: list[float]) -> float | None:
+    """Constants are looked for here, because rounding can give them a variance that is not quite zero."""
+    return correlation(x, y) if len(set(x)) > 1 and len(set(y)) > 1 else None
+
+
+def _slips(marks: list[Mark]) -> tuple[SlipCount, ...]:
+    """A slip is known by its line in the deck, since its message may hold a version's own numbers."""
+    slips = [mark.slip for mark in marks if mark.slip]
+    messages = {slip.line: slip.message for slip in slips}
+    counts = Counter(slip.line for slip in slips)
+    return tuple(SlipCount(messages[line], count, count / len(marks)) for line, count in counts.most_common())

@@ -1,0 +1,47 @@
+"""Accepted bands as people and other programs are to read them."""
+
+import math
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+
+from studykit.marking.key import Band, Component
+from studykit.quiz.paper import Slot
+
+
+def decimal_band(band: Band, figures: int = 12) -> tuple[Decimal, Decimal]:
+    """The band's edges as decimals, without the slack that the marker adds for binary arithmetic."""
+    low, high = (Decimal(f"{edge:.{figures}g}") for edge in band)
+    return low, high
+
+
+def plain(number: Decimal) -> str:
+    """With no exponent, unless that takes very many zeros."""
+    number = number.normalize() + 0
+    return f"{number:f}" if -12 < number.adjusted() < 16 else f"{number:e}"
+
+
+def accepted_text(slot: Slot) -> str:
+    """What the marker accepts, for someone who marks on paper."""
+    key = slot.key
+    if key is None or slot.options:
+        return ""
+    if not key.numeric:
+        return f"any equivalent, up to {key.up_to}" if key.up_to else "any equivalent"
+    if key.exact or key.kind == "integer":
+        return "exactly"
+    return "; ".join(map(_accepted, key.components))
+
+
+def _accepted(component: Component) -> str:
+    if not math.isfinite(component.value):
+        return str(component.value)
+    return " or ".join(map(_range, component.bands))
+
+
+def _range(band: Band) -> str:
+    """Rounded inwards, so that every number in the printed range is accepted."""
+    low, high = decimal_band(band)
+    if low == high:
+        return plain(low)
+    figures = max(4, max(abs(low), abs(high)).adjusted() - (high - low).adjusted() + 2)
+    low, high = Context(figures, ROUND_CEILING).plus(low), Context(figures, ROUND_FLOOR).plus(high)
+    return f"{plain(low)} to {plain(high)}"

@@ -1,0 +1,261 @@
+"""One version of a quiz with its numbers drawn: what every format prints."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from studykit.errors import StudykitError
+from studykit.marking.key import Key
+from studykit.problems.generate import generate
+from studykit.problems.sets import derived_seed
+from studykit.problems.variant import Variant
+from studykit.quiz.options import Option, numeric_options, own_options
+from studykit.quiz.plan import Entry, Plan, Version
+
+
+class Slot(NamedTuple):
+    """One answer to give: typed, chosen among `options`, or, with no key, marked by hand.
+
+    `label` is the part's letter, then a number if the part has several answers.
+    """
+
+    label: str
+    points: float
+    key: Key | None = None
+    options: tuple[Option, ...] = ()
+
+    @property
+    def several(self) -> bool:
+        """Whether more than one option may be chosen."""
+        return self.key is not None and self.key.kind == "choices"
+
+    @property
+    def letters(self) -> str:
+        """The right options."""
+        return ", ".join(option_letter(n) for n, option in enumerate(self.options) if option.correct)
+
+    @property
+    def request(self) -> str:
+        """What a student is told about the form and precision of this answer."""
+        if self.key is None:
+            return ""
+        if self.options:
+            return "choose all that apply" if self.several else "choose one"
+        if self.key.kind in ("number", "integer", "probability"):
+            return self.key.precision
+        return ", ".join(filter(None, (self.key.form, self.key.precision)))
+
+    @property
+    def answer(self) -> str:
+        """The key as a marker reads it, in Markdown."""
+        if self.options:
+            return "; ".join(
+                f"**({option_letter(n)})** {option.display}"
+                for n, option in enumerate(self.options)
+                if option.correct
+            )
+        return self.key.display if self.key else "marked by hand"
+
+    @property
+    def box(self) -> tuple[float, float]:
+        """The width and height of a box for the answer, in centimetres."""
+        if self.key and self.key.kind == "matrix":
+            return 7, 0.3 + 0.7 * len(self.key.components) / self.key.columns
+        return (4, 0.9) if self.key and len(self.key.components) == 1 and self.key.numeric else (7, 1.1)
+
+    @property
+    def columns(self) -> int:
+        """How many options fit side by side."""
+        longest = max(len(option.display) for option in self.options)
+        return 1 if longest > 34 else 2 if longest > 14 else len(self.options) if len(self.options) < 6 else 4
+
+
+class Part(NamedTuple):
+    letter: str
+    front: str
+    back: str
+    slots: tuple[Slot, ...]
+
+    @property
+    def points(self) -> float:
+        return sum(slot.points for slot in self.slots)
+
+    @property
+    def all_options(self) -> bool:
+        """If so, the space for working goes after the answers, which are then next to their question."""
+        return all(slot.options for slot in self.slots)
+
+    def prompt(self, slot: Slot) -> str:
+        """Plain text before an answer's box. The key's name is needed only to tell several apart."""
+        if len(self.slots) == 1:
+            return f"{slot.key.prompt} =" if slot.key and slot.key.arguments else "Answer"
+        return f"({slot.label})" + (f" {slot.key.prompt} =" if slot.key and not slot.options else "")
+
+    def direction(self, slot: Slot) -> str:
+        """Plain text above an answer's options."""
+        return f"({slot.label}) {slot.request}" if len(self.slots) > 1 else slot.request
+
+    @property
+    def solution(self) -> str:
+        """The keys and then the worked solution, in Markdown."""
+        keys = [
+            f"**Answer{f' ({slot.label})' if len(self.slots) > 1 else ''}:** {slot.answer}"
+            for slot in self.slots
+            if slot.key
+        ]
+        return "\n\n".join(filter(None, [*keys, self.back]))
+
+
+class Question(NamedTuple):
+    number: int
+    entry: Entry
+    variant: Variant
+    parts: tuple[Part, ...]
+
+    @property
+    def folder(self) -> Path:
+        """Where the text's images are."""
+        return self.entry.item.file.parent
+
+    @property
+    def points(self) -> float:
+        return sum(part.points for part in self.parts)
+
+    @property
+    def slots(self) -> Iterator[Slot]:
+        return (slot for part in self.parts for slot in part.slots)
+
+    @property
+    def origin(self) -> str:
+        """What reproduces the question. It is for the solutions alone."""
+        item = self.entry.item
+        return f"{item.id}, seed {self.variant.seed}" if item.kind == "problem" else item.id
+
+    def space(self, part: Part) -> float:
+        """Centimetres for working. Picking one of the author's options needs none."""
+        return 0 if all(slot.key and slot.key.options for slot in part.slots) else self.entry.settings.space
+
+    def column(self, slot: Slot) -> str:
+        """The answer's name in a response sheet."""
+        return f"q{self.number}{slot.label}"
+
+    def tag(self, part: Part) -> str:
+        return f"({part.letter})" if len(self.parts) > 1 else ""
+
+
+class Section(NamedTuple):
+    title: str
+    instructions: str
+    questions: tuple[Question, ...]
+
+
+@dataclass(frozen=True)
+class Paper:
+    """With no `version` it is a problem set, which has no name line, points or answer boxes."""
+
+    title: str
+    sections: tuple[Section, ...]
+    version: Version | None = None
+    subtitle: str = ""
+    instructions: str = ""
+    size: str = "a4"
+    tables: tuple[str, ...] = ()
+    folder: Path | None = None  # Where the instructions' images are.
+
+    @property
+    def questions(self) -> Iterator[Question]:
+        return (question for section in self.sections for question in section.questions)
+
+    @property
+    def points(self) -> float:
+        return sum(question.points for question in self.questions)
+
+    @property
+    def code(self) -> str:
+        return self.version.code if self.version else ""
+
+    @property
+    def student(self) -> tuple[str, str]:
+        """The name and the id to print, each empty where the student is to write it."""
+        student = self.version and self.version.student
+        return (student.name, student.id if student.id != student.name else "") if student else ("", "")
+
+    def as_problem_set(self) -> "Paper":
+        return replace(self, version=None)
+
+
+def option_letter(place: int) -> str:
+    """A to Z, then AA."""
+    return (option_letter(place // 26 - 1) if place >= 26 else "") + ascii_lowercase[place % 26].upper()
+
+
+def points_text(points: float) -> str:
+    return f"{round(points, 2):g} point{'' if round(points, 2) == 1 else 's'}"
+
+
+def draw_paper(plan: Plan, version: Version) -> Paper:
+    quiz = plan.quiz
+    sections: list[Section] = []
+    for section, entries in plan.sections(version):
+        first = 1 + sum(len(earlier.questions) for earlier in sections)
+        questions = tuple(
+            draw_question(entry, version.seed_of(entry, plan.seed), number, shuffle=section.shuffle)
+            for number, entry in enumerate(entries, first)
+        )
+        sections.append(Section(section.title, section.instructions, questions))
+    front = (quiz.subtitle, quiz.instructions, quiz.paper, quiz.tables, quiz.folder)
+    return Paper(quiz.title or "Quiz", tuple(sections), version, *front)
+
+
+def draw_question(entry: Entry, seed: int, number: int = 1, *, shuffle: bool = False) -> Question:
+    variant = generate(entry.item, seed)
+    letters = [option_letter(place).lower() for place in range(len(variant.parts))]
+    _check_letters(entry, variant, letters)
+    parts = []
+    for letter, part, points in zip(letters, variant.parts, _points(entry, variant), strict=True):
+        labels = [f"{letter}{n}" for n in range(1, len(part.keys) + 1)] if len(part.keys) > 1 else [letter]
+        slots = tuple(
+            _slot(entry, label, letter, points / len(labels), key, seed, shuffle)
+            for label, key in zip(labels, part.keys, strict=False)
+        )
+        parts.append(Part(letter, part.front, part.back, slots or (Slot(letter, points),)))
+    return Question(number, entry, variant, tuple(parts))
+
+
+def _slot(entry: Entry, label: str, letter: str, points: float, key: Key, seed: int, shuffle: bool) -> Slot:
+    settings = entry.settings
+    if settings.tolerance:
+        key = key.with_tolerance(settings.tolerance)
+    if key.options:
+        return Slot(label, points, key, own_options(key, derived_seed(seed, label) if shuffle else None))
+    wanted = settings.multiple_choice
+    if key.numeric and (wanted if isinstance(wanted, bool) else letter in wanted):
+        return Slot(label, points, key, numeric_options(key, settings.options, derived_seed(seed, label)))
+    return Slot(label, points, key)
+
+
+def _points(entry: Entry, variant: Variant) -> Iterable[float]:
+    answers = [len(part.keys) or 1 for part in variant.parts]
+    points = entry.settings.points
+    if not isinstance(points, tuple):
+        return [(points / sum(answers) if points else 1) * number for number in answers]
+    if len(points) != len(answers):
+        raise StudykitError(
+            f"`points` lists {len(points)} parts, but {entry.item.id} has {len(answers)}. "
+            "Give one number for each part, or one for the whole question."
+        )
+    return points
+
+
+def _check_letters(entry: Entry, variant: Variant, letters: list[str]) -> None:
+    if isinstance(entry.settings.multiple_choice, tuple):
+        parts = zip(letters, variant.parts, strict=True)
+        able = [letter for letter, part in parts if any(key.numeric or key.options for key in part.keys)]
+        for letter in entry.settings.multiple_choice:
+            if letter not in able:
+                raise StudykitError(
+                    f"`multiple_choice` names part ({letter}), but {entry.item.id} has no numeric part "
+                    f"({letter}). It can take: {', '.join(able) or 'none'}."
+                )

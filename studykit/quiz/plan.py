@@ -1,0 +1,168 @@
+"""From a quiz to its versions: which items each one asks, in what order, with which seeds."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from studykit.content.cloze import resolve
+from studykit.content.library import Library
+from studykit.content.model import Item
+from studykit.errors import LimitError, StudykitError
+from studykit.problems.sets import derived_seed, picked, shuffled
+from studykit.quiz.roster import Student
+from studykit.quiz.spec import Group, Quiz, Section, Settings
+
+MAX_QUESTIONS = 5000
+# Without vowels and digits a code spells no word, and no spreadsheet takes it for a number or a date.
+_CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
+
+
+class Entry(NamedTuple):
+    """An item as the quiz sets it. `copy` counts earlier entries of the same item."""
+
+    item: Item
+    settings: Settings
+    copy: int = 0
+
+    @property
+    def name(self) -> str:
+        return f"{self.item.id}#{self.copy + 1}" if self.copy else self.item.id
+
+
+class Choice(NamedTuple):
+    """Each version asks `pick` of these entries."""
+
+    entries: tuple[Entry, ...]
+    pick: int
+
+
+class Version(NamedTuple):
+    """`code` is printed on the paper, and says nothing of the seed."""
+
+    code: str
+    student: Student | None = None
+
+    @property
+    def identity(self) -> str:
+        return f"student {self.student.id}" if self.student else f"version {self.code}"
+
+    def seed_of(self, entry: Entry, seed: int) -> int:
+        """It depends on no other student or question, so adding either changes no one's numbers."""
+        return derived_seed(seed, self.identity, entry.name)
+
+
+@dataclass(frozen=True)
+class Plan:
+    quiz: Quiz
+    seed: int
+    choices: tuple[tuple[Choice, ...], ...]  # For each section.
+
+    def sections(self, version: Version | None = None) -> Iterator[tuple[Section, list[Entry]]]:
+        """One version's questions; with no version, those of a pool, unshuffled."""
+        whose = version.identity if version else ""
+        for section, choices in zip(self.quiz.sections, self.choices, strict=True):
+            entries = []
+            for choice in choices:
+                entries += picked(choice.entries, choice.pick, _name, self.seed, "pick", whose)
+            if version and section.shuffle:
+                entries = shuffled(entries, _name, self.seed, "order", whose)
+            yield section, entries
+
+    @property
+    def entries(self) -> list[Entry]:
+        """Every entry that some version may hold, in the quiz file's order."""
+        return [entry for choices in self.choices for choice in choices for entry in choice.entries]
+
+
+def plan_quiz(quiz: Quiz, library: Library, seed: int) -> Plan:
+    """Find the quiz's items. A pick passes over items that the quiz already asks, where it can."""
+    found = [[(group, _items(group, quiz.folder, library)) for group in s.groups] for s in quiz.sections]
+    taken = {item.id for groups in found for group, items in groups if not group.pick for item in items}
+    copies: Counter[str] = Counter()
+    sections = []
+    for groups in found:
+        choices = []
+        for group, items in groups:
+            if group.pick:
+                items = _candidates(group, group.pick, items, taken, seed)
+                taken.update(item.id for item in items)
+            entries = tuple(Entry(_one_card(item, seed), group.settings, copies[item.id]) for item in items)
+            copies.update(item.id for item in items)
+            choices.append(Choice(entries, group.pick or len(entries)))
+        sections.append(tuple(choices))
+    if copies.total() > MAX_QUESTIONS:
+        raise LimitError(f"A quiz holds at most {MAX_QUESTIONS:,} questions. Select fewer, or pick some.")
+    return Plan(quiz, seed, tuple(sections))
+
+
+def quiz_items(quiz: Quiz, library: Library, seed: int) -> list[Item]:
+    """Each item that the quiz names, once and with all its clozes, for export as a deck."""
+    found: dict[str, Item] = {}
+    for group in (group for section in quiz.sections for group in section.groups):
+        items = _items(group, quiz.folder, library)
+        items = _candidates(group, group.pick, items, set(found), seed) if group.pick else items
+        found |= {item.id: item for item in items}
+    return list(found.values())
+
+
+def versions(students: Sequence[Student], wanted: int) -> list[Version]:
+    """One for each student, then numbered ones up to `wanted` in all."""
+    codes: dict[str, Student] = {}
+    for student in students:
+        code = next(code for attempt in count() if (code := _code(student, attempt)) not in codes)
+        codes[code] = student
+    named = [Version(code, student) for code, student in codes.items()]
+    return named + [Version(str(number)) for number in range(1, wanted - len(named) + 1)]
+
+
+def selected_items(library: Library, selectors: Sequence[str]) -> list[Item]:
+    """A fault in the selection is an error, since a quiz must not quietly lose a question."""
+    contents = library.select(selectors)
+    if contents.faults:
+        shown = "\n".join(map(str, contents.faults[:5]))
+        raise StudykitError(f"The selection has faults to mend first; `studykit check` lists all.\n{shown}")
+    return contents.items
+
+
+def _name(entry: Entry) -> str:
+    return entry.name
+
+
+def _code(student: Student, attempt: int) -> str:
+    number = derived_seed(student.id, attempt)
+    return "".join(_CODE_LETTERS[number // 20**place % 20] for place in range(5))
+
+
+def _items(group: Group, folder: Path, library: Library) -> list[Item]:
+    """A selection gives its problems, and its cards if asked, if named, or if it has nothing else."""
+    selectors = [_beside(folder, selector, library) for selector in group.selectors]
+    items = selected_items(library, selectors)
+    if not items:
+        raise StudykitError(f"There are no questions in {', '.join(group.selectors) or 'the decks'}.")
+    if group.settings.cards or all(item.kind == "card" for item in items):
+        return items
+    return [item for item in items if item.kind == "problem" or item.id in selectors]
+
+
+def _beside(folder: Path, selector: str, library: Library) -> str:
+    """A path in a quiz file starts from that file's folder. An id still comes before a path."""
+    if folder == Path() or selector in library.decks or not (folder / selector).exists():
+        return selector
+    return str((folder / selector).absolute())
+
+
+def _candidates(group: Group, pick: int, items: list[Item], taken: set[str], seed: int) -> list[Item]:
+    if pick > len(items):
+        source = ", ".join(group.selectors) or "the decks"
+        raise StudykitError(f"Cannot pick {pick} from {source}: there are only {len(items)} to pick from.")
+    unused = [item for item in items if item.id not in taken]
+    items = unused if len(unused) >= pick else items
+    return items if group.vary else picked(items, pick, lambda item: item.id, seed, "pick")
+
+
+def _one_card(item: Item, seed: int) -> Item:
+    """The clozes of one text give each other away, so a quiz asks one."""
+    return resolve(item, picked(item.clozes, 1, str, seed, item.id)[0]) if item.clozes else item

@@ -1,0 +1,77 @@
+"""A class list, as a spreadsheet or a learning management system saves it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from studykit.errors import StudykitError
+from studykit.sheets import Sheet, read_sheet
+
+ID_COLUMNS = (
+    "student id",
+    "student number",
+    "id number",
+    "sis user id",
+    "id",
+    "username",
+    "email",
+    "email address",
+)
+_NAME_COLUMNS = ("name", "full name", "student name", "student")
+_FIRST_NAMES = ("first name", "given name", "forename", "first")
+_LAST_NAMES = ("last name", "surname", "family name", "last")
+_MAX_LENGTH = 200
+# Rows that Canvas's gradebook has besides its students.
+_NOT_STUDENTS = ("points possible", "student, test", "test student")
+
+
+class Student(NamedTuple):
+    """Where the roster has no ids, the name is the id too."""
+
+    id: str
+    name: str
+
+
+def same_student(text: str) -> str:
+    """What two spellings of one id share. Spreadsheets drop leading zeros."""
+    text = " ".join(text.casefold().split())
+    return text.lstrip("0") or text if text.isdigit() else text
+
+
+def read_roster(path: Path) -> list[Student]:
+    sheet = read_sheet(path, expect=(*ID_COLUMNS, *_NAME_COLUMNS, *_LAST_NAMES))
+    names = _name_columns(sheet)
+    rows = [(row, " ".join(" ".join(row.cells[n] for n in names).split())) for row in sheet.rows]
+    rows = [(row, name) for row, name in rows if name.casefold() not in _NOT_STUDENTS]
+    present = [n for title in (*ID_COLUMNS, "student") if (n := sheet.column(title)) is not None]
+    filled = [n for n in present if any(row.cells[n].strip() for row, _ in rows)]
+    if not names and not present:
+        raise StudykitError(f"{path} needs a header with a column called name, or id, or both.")
+    students: dict[str, tuple[int, Student]] = {}
+    for row, name in rows:
+        student = Student(" ".join(row.cells[filled[0]].split()) if filled else name, name)
+        if student.id or name:
+            _check(student, f"{path}, line {row.line}", students)
+            students[same_student(student.id)] = (row.line, student)
+    if not students:
+        raise StudykitError(f"{path} lists no students under its header.")
+    return [student for _, student in students.values()]
+
+
+def _name_columns(sheet: Sheet) -> list[int]:
+    split = [n for n in (sheet.column(*_FIRST_NAMES), sheet.column(*_LAST_NAMES)) if n is not None]
+    whole = sheet.column(*_NAME_COLUMNS)
+    return split if len(split) == 2 or whole is None else [whole]
+
+
+def _check(student: Student, place: str, earlier: dict[str, tuple[int, Student]]) -> None:
+    if not student.id:
+        raise StudykitError(f"{place}: {student.name} has no id, though others do. Give every student one.")
+    if max(map(len, student)) > _MAX_LENGTH:
+        raise StudykitError(
+            f"{place}: a name or id has over {_MAX_LENGTH} characters. Look for an unclosed quote."
+        )
+    if same_student(student.id) in earlier:
+        line = earlier[same_student(student.id)][0]
+        raise StudykitError(
+            f"{place}: {student.id} is also on line {line}. Give every student a different id."
+        )

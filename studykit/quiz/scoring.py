@@ -1,0 +1,206 @@
+"""The marks for one student's answers to one question."""
+
+import re
+from collections.abc import Iterator, Mapping
+from math import isfinite
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from studykit.errors import StudykitError
+from studykit.marking.judge import choice_text, judge, read
+from studykit.marking.key import Key, Slip, Verdict
+from studykit.marking.numeric import NumericAnswer, all_accepted
+from studykit.quiz.manifest import FrozenQuestion
+from studykit.quiz.paper import Slot, option_letter
+from studykit.quiz.responses import POINTS
+from studykit.render.linear import linear
+
+Status = Literal[
+    "correct", "partial", "follow-through", "incorrect", "blank", "unreadable", "unmarked", "by hand"
+]
+
+_BLANKS = ("", "-", "–", "—", "na", "n/a", "blank")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+# What a spreadsheet makes of 1/4 or 2.5 unless the cell is formatted as text.
+_DATE = re.compile(
+    rf"\d+[-. ]+{_MONTH}([-. ]+\d+)?|{_MONTH}[-. ]+\d+|\d\d?([-/.])\d\d?\2(19|20)\d\d|20\d\d-\d\d-\d\d", re.I
+)
+
+
+class Mark(NamedTuple):
+    """`earned` is None while the answer waits for a person. `note` says what that person should see."""
+
+    column: str
+    name: str
+    label: str
+    points: float
+    typed: str
+    status: Status
+    earned: float | None
+    slip: Slip | None = None
+    note: str = ""
+
+
+class _Reading(NamedTuple):
+    """`text` is the answer as the marker reads it, and `share` the part of the points that it earns."""
+
+    text: str
+    verdict: Verdict
+    share: float = 0.0
+
+
+def score_question(question: FrozenQuestion, cells: Mapping[str, str], decimal_comma: bool) -> Iterator[Mark]:
+    earlier: list[tuple[Key, _Reading]] = []
+    for slot in question.slots:
+        column = question.column(slot)
+        typed = cells.get(column, "")
+        mark = Mark(column, question.name, slot.label, slot.points, typed, "blank", 0.0)
+        if slot.key is None:
+            note = f"Marked by hand: put the points in a column {column}{POINTS}."
+            mark = mark._replace(status="unmarked", earned=None, note=note)
+        elif typed.casefold() not in _BLANKS or typed in slot.key.options:
+            reading = (
+                _chosen(typed, slot, slot.key) if slot.options else _typed(typed, slot.key, decimal_comma)
+            )
+            mark = _marked(mark, reading, slot.key)
+            if reading.verdict.status == "incorrect" and earlier:
+                mark = _followed(mark, reading, slot.key, question, earlier)
+            if reading.verdict.status != "invalid":
+                earlier.append((slot.key, reading))
+        yield _overridden(mark, cells.get(column + POINTS, ""))
+
+
+def _marked(mark: Mark, reading: _Reading, key: Key) -> Mark:
+    verdict = reading.verdict
+    if verdict.status == "invalid":
+        return mark._replace(status="unreadable", note=f"{linear(verdict.message)} The key is {key.text}.")
+    if verdict.status == "correct":
+        return mark._replace(status="correct", earned=mark.points)
+    slip = None if verdict.slip is None else key.slips[verdict.slip]
+    return mark._replace(
+        status="partial" if reading.share else "incorrect", earned=mark.points * reading.share, slip=slip
+    )
+
+
+def _followed(
+    mark: Mark, reading: _Reading, key: Key, question: FrozenQuestion, earlier: list[tuple[Key, _Reading]]
+) -> Mark:
+    """Working on rightly from a wrong answer pays only if that answer was a known slip.
+
+    Otherwise t = 0 followed by p = 1 would earn points, so the instructor decides.
+    """
+    from studykit.marking.follow import follow_through
+    from studykit.problems.generate import replay
+
+    try:
+        run = replay(question.variant)
+    except StudykitError as error:
+        return mark._replace(note=f"Follow-through could not be checked: {error}")
+
+    def follows(given: list[tuple[Key, _Reading]]) -> Verdict:
+        return follow_through(reading.text, key, run, [(k, r.text) for k, r in given])
+
+    verdict = follows(earlier)
+    if verdict.status == "correct":
+        return mark._replace(status="correct", earned=mark.points, slip=None)
+    if not verdict.follows:
+        return mark
+    explained = [(k, r) for k, r in earlier if r.verdict.status == "correct" or _is_explained(r.verdict)]
+    if len(explained) == len(earlier) or (explained and follows(explained).follows):
+        return mark._replace(status="follow-through", earned=mark.points, slip=None)
+    return mark._replace(
+        note="Follows from the student's own earlier answer, which is wrong by no known slip."
+    )
+
+
+def _is_explained(verdict: Verdict) -> bool:
+    return verdict.slip is not None or verdict.follows
+
+
+def _overridden(mark: Mark, points: str) -> Mark:
+    if not points:
+        return mark
+    if re.fullmatch(r"\d*[.,]?\d+", points) and float(points.replace(",", ".")) <= mark.points + 0.005:
+        return mark._replace(
+            status="by hand", earned=min(mark.points, float(points.replace(",", "."))), note=""
+        )
+    note = f"{mark.column}{POINTS} holds {points}, not a number from 0 to {round(mark.points, 2):g}, so it is ignored."
+    return mark._replace(note=note)
+
+
+def _typed(typed: str, key: Key, decimal_comma: bool) -> _Reading:
+    if _DATE.fullmatch(typed):
+        return _Reading(
+            typed, Verdict("invalid", "A spreadsheet seems to have turned this answer into a date.")
+        )
+    verdict = judge(typed, key, decimal_comma=decimal_comma)
+    if decimal_comma and (len(key.components) > 1 or not key.numeric):
+        # Here a comma may still be what separates the numbers, as in (2,5) or {1,2}.
+        separated = judge(typed, key)
+        if separated.status == "correct" or verdict.status == "invalid":
+            verdict, decimal_comma = separated, False
+    if not key.numeric or verdict.status == "invalid":
+        return _Reading(typed, verdict)
+    numbers = NumericAnswer(read(typed, key, decimal_comma=decimal_comma), key).numbers
+    if decimal_comma:
+        typed = re.sub(r"(?<=\d),(?=\d)", ".", typed)
+    # Each finite number of an interval, list or matrix earns its own share, as a gap does in Moodle.
+    right = [
+        all_accepted([n], [c]) for n, c in zip(numbers, key.components, strict=True) if isfinite(c.value)
+    ]
+    return _Reading(typed, verdict, fmean(right) if 0 < sum(right) < len(right) else 0.0)
+
+
+def _chosen(typed: str, slot: Slot, key: Key) -> _Reading:
+    places = _places(typed, slot)
+    if not places or (len(places) > 1 and not slot.several):
+        last = option_letter(len(slot.options) - 1)
+        wanted = "letters" if slot.several else "one letter"
+        return _Reading(
+            typed,
+            Verdict("invalid", f"Expected {wanted} from A to {last}, of which {slot.letters} is right."),
+        )
+    options = [slot.options[place] for place in places]
+    right = sum(option.correct for option in options)
+    wanted_count = sum(option.correct for option in slot.options)
+    status: Literal["correct", "incorrect"] = (
+        "correct" if right == len(options) == wanted_count else "incorrect"
+    )
+    if not slot.several:
+        return _Reading(options[0].text, Verdict(status, slip=options[0].slip))
+    text = choice_text(key, sorted(key.options.index(option.display) for option in options))
+    # Each wrong option cancels a right one, as in Moodle and Canvas.
+    return _Reading(text, judge(text, key), max(0, 2 * right - len(options)) / (wanted_count or 1))
+
+
+def _places(typed: str, slot: Slot) -> set[int]:
+    """The options that a cell names: by their letters on the paper, or else by their wording."""
+    letters = {option_letter(place).casefold(): place for place in range(len(slot.options))}
+    wordings = {
+        _plain(text): place
+        for place, option in enumerate(slot.options)
+        for text in (linear(option.display), option.text)
+    }
+
+    def one(text: str) -> int | None:
+        text = _plain(text)
+        lettered = re.fullmatch(r"\(?([a-z]+)(?:[.):](?: .*)?)?", text)
+        return letters[lettered[1]] if lettered and lettered[1] in letters else wordings.get(text)
+
+    splits = [
+        [typed],
+        re.split(r";", typed),
+        re.split(r"[,;]", typed),
+        re.split(r"[,;&+/\s]+|\band\b", typed),
+    ]
+    if slot.several:
+        splits = [*splits[2:], *splits[:2], list(typed.strip())]
+    for pieces in splits:
+        places = {one(piece) for piece in pieces if piece.strip()}
+        if None not in places:
+            return {place for place in places if place is not None}
+    return set()
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().replace("−", "-").split())
