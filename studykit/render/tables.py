@@ -1,9 +1,16 @@
-"""Tables in a terminal. One that is too wide wraps its cells, or folds into bands of columns."""
+"""Fitting tables to a width. One that is too wide wraps its cells, or folds into bands of columns."""
 
+import re
+
+from studykit.render.document import Table
+from studykit.render.linear import inline_text
 from studykit.render.spans import Line, Span, width_of, wrap
 
 _GAP = 2
 _NARROWEST_PROSE = 12
+_PAGE = 84
+# On a page every number counts as equally wide, so that all variants of a problem fold alike.
+_DIGITS = re.compile(r"\d+(?:\.\d+)?")
 
 Cell = list[Span]
 
@@ -16,18 +23,11 @@ def layout(rows: list[list[Cell]], aligns: str, width: int) -> list[Line]:
         for full, column in zip(natural, columns, strict=True)
     ]
     lines: list[Line] = []
-    for band in bands(
-        least, width, labelled=has_row_labels([[span.text for span in cell] for cell in columns[0]], aligns)
-    ):
+    for band in _bands(least, width, "".join(span.text for cell in columns[0] for span in cell)):
         widths = _share([least[n] for n in band], [natural[n] for n in band], width - _GAP * (len(band) - 1))
         cells = [[row[n] for n in band] for row in rows]
         lines += [(), *_band(cells, widths, [aligns[n] for n in band])]
     return lines[1:]
-
-
-def has_row_labels(first_column: list[list[str]], aligns: str) -> bool:
-    """Whether the first column names the rows, and so belongs in every band of a folded table."""
-    return len(aligns) > 1 and any(c.isalpha() for cell in first_column for text in cell for c in text)
 
 
 def _longest_word(column: tuple[Cell, ...]) -> int:
@@ -35,8 +35,12 @@ def _longest_word(column: tuple[Cell, ...]) -> int:
     return max((width_of([Span(word)]) for word in words), default=0)
 
 
-def bands(widths: list[int], room: int, labelled: bool) -> list[list[int]]:
-    """Column numbers in groups that each fit the room, as even in size as they can be."""
+def _bands(widths: list[int], room: int, first_column: str) -> list[list[int]]:
+    """Column numbers in groups that each fit the room, as even in size as they can be.
+
+    A first column that holds words names the rows, so it is repeated in every group.
+    """
+    labelled = len(widths) > 1 and any(map(str.isalpha, first_column))
     start = [0] if labelled and widths[0] + _GAP + max(widths[1:]) <= room else []
 
     def fill(most: int) -> list[list[int]]:
@@ -92,3 +96,18 @@ def _row(cells: list[Cell], widths: list[int], aligns: list[str]) -> list[Line]:
             owed = spare - left + _GAP
         lines.append(tuple(span for span in spans if span.text))
     return lines
+
+
+def folded(table: Table) -> list[Table]:
+    """A table for a printed page, as several if it has too many columns to fit."""
+    texts = [
+        [_DIGITS.sub("00000", inline_text(cell)) for cell in column]
+        for column in zip(*table.rows, strict=True)
+    ]
+    widths = [min(max(map(len, column)), _NARROWEST_PROSE) for column in texts]
+    return [
+        Table(
+            tuple(tuple(row[n] for n in band) for row in table.rows), "".join(table.aligns[n] for n in band)
+        )
+        for band in _bands(widths, _PAGE, "".join(texts[0]))
+    ]

@@ -1,6 +1,7 @@
 """Fitting a displayed formula to a width: at relations, then at operators, then as wrapped linear text."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from rich.cells import chop_cells
@@ -36,9 +37,10 @@ def fit(row: Row, width: int) -> Box:
 
 
 def _lines(rows: list[Box]) -> Box:
-    if any(box.height > 1 for box in rows):
-        rows = [part for box in rows for part in (text(""), box)][1:]
-    whole = stack(rows, 0, "l")
+    parts = rows[:1]
+    for above, below in pairwise(rows):
+        parts += [text(""), below] if max(above.height, below.height) > 1 else [below]
+    whole = stack(parts, 0, "l")
     return whole if len(rows) == 1 else whole._replace(base=(whole.height - 1) // 2)
 
 
@@ -119,6 +121,7 @@ def _words(linear: str, width: int, depth: int) -> Iterator[_Piece]:
         for number, part in enumerate(chop_cells(word, width)):
             yield _Piece(text(part), int(number == 0), depth + rank)
         before = word
+        depth += _INSIDE * (word.count("(") - word.count(")"))
 
 
 def _width(pieces: list[_Piece]) -> int:

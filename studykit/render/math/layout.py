@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from studykit.render.math import boxes
 from studykit.render.math.boxes import Box, beside, padded, stack, text
-from studykit.render.math.line import accented, glyphs, is_simple, line, lowered, raised
+from studykit.render.math.line import accented, glyphs, is_simple, line, lowered, raised, small_scripts
 from studykit.render.math.spacing import spaced
 from studykit.render.math.symbols import INTEGRALS
 from studykit.render.math.tree import (
@@ -122,11 +122,12 @@ def _scripts(node: Scripts, compact: bool) -> Box:
         base = _node(Fenced("(", (core,), ")"), compact)
     tall = base.height > 1 and not (isinstance(core, Fenced) and fences(core, compact)[1].height == 1)
     if tall:
+        top = high if high and not node.sub else line(node.sup, True)
         middle = [text("")] * (base.height - 2)
-        column = stack([text(line(node.sup, True)), *middle, text(line(node.sub, True))], 0, "l")
+        column = stack([text(top), *middle, text(line(node.sub, True))], 0, "l")
         return beside([base, column._replace(base=base.base)])
     if small:
-        return beside([base, text(f"{low}{high}")])
+        return beside([base, text(small_scripts(node, low or "", high or ""))])
     above = _script(node.sup) if high is None else []
     below = _script(node.sub) if low is None else []
     return beside([base, stack([*above, text(low or high or ""), *below], len(above), "l")])

@@ -68,6 +68,12 @@ def _small(row: Row, alphabet: dict[str, str]) -> str | None:
     return "".join(alphabet[c] for c in text) if all(c in alphabet for c in text) else None
 
 
+def small_scripts(node: Scripts, low: str, high: str) -> str:
+    """Both scripts after their base. A power goes first where it would look lost at the end: χ²ₙ₋₁."""
+    power_first = kind_of(node) != "large" and (len(low) > 2 or node.base == Atom("χ", "letter"))
+    return high + low if power_first else low + high
+
+
 def accented(node: Marked) -> str | None:
     """The body under a combining accent, if one accent can say it: X̄, θ̂₁, ŝe."""
     if node.mark not in ACCENTS or len(node.body) != 1:
@@ -130,6 +136,8 @@ def _scripts(node: Scripts, tight: bool) -> str:
         return f"{base}{high}_{_script(node.sub)}"
     if kind_of(node) == "large" and (low is None or high is None):
         low = high = None
+    if low and high:
+        return base + small_scripts(node, low, high)
     below = low or (f"_{_script(node.sub)}" if node.sub else "")
     return base + below + (high or (f"^{_script(node.sup)}" if node.sup else ""))
 

@@ -1,0 +1,28 @@
+"""A formula as TeX for another program to read: with macros expanded, and with nothing that runs."""
+
+import re
+
+from studykit.errors import StudykitError
+from studykit.render.math.macros import expand, split
+
+_DANGEROUS = re.compile(
+    r"""\^\^|\\(?:input|include\w*|(?:open|close)(?:in|out)|read\w*|write\w*|immediate|special|catcode|csname
+    |(?:directlua|luaexec|ShellEscape)|[egx]def|futurelet|expandafter|scantokens|usepackage|documentclass|loop
+    |pdf\w+|\w*[iI]nput\w*|IfFileExists|makeatletter|href|url|style|class|cssId|html\w+|unicode|mmlToken
+    )(?![a-zA-Z])""",
+    re.VERBOSE,
+)
+
+
+def standard_tex(tex: str) -> str:
+    """Raises StudykitError if the formula would read files, run code or make links."""
+    expanded = expand(tex, {})
+    if found := _DANGEROUS.search(expanded):
+        raise StudykitError(f"it uses {found[0]}, which is not allowed in math")
+    depth = 0
+    for token in (tokens := split(expanded)):
+        depth += (token in ("{", r"\begin")) - (token in ("}", r"\end"))
+        if token in ("&", r"\\") and not depth:
+            name = "aligned" if "&" in tokens else "gathered"
+            return rf"\begin{{{name}}}{expanded}\end{{{name}}}"
+    return expanded
