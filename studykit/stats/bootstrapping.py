@@ -11,10 +11,9 @@ from itertools import combinations_with_replacement
 from typing import Any
 
 from studykit.errors import LimitError, StatsError
-from studykit.stats.continuous import Normal
 from studykit.stats.data import Data, FloatSample, Sample, is_list, sample_of, settled
 from studykit.stats.descriptives import moments_of, quantiles_of
-from studykit.stats.inference import ConfidenceInterval, around, tail_area
+from studykit.stats.inference import STANDARD_NORMAL, ConfidenceInterval, around, tail_area
 from studykit.stats.numbers import (
     Interval,
     Number,
@@ -80,7 +79,7 @@ def bootstrap_summary(
         level=coverage,
         percentile=(low, high),
         basic=(2 * value - high, 2 * value - low),
-        normal=around(Normal(0, 1), value, se, coverage, "two-sided")["ci"],
+        normal=around(STANDARD_NORMAL, value, se, coverage, "two-sided")["ci"],
         _replicates=data,
     )
     return settled(found, data.inexact or isinstance(estimate, float))
@@ -179,7 +178,7 @@ def monte_carlo(x: Any, runs: int | None = None, *, level: Number = 0.95) -> Sim
     else:
         estimate = Fraction(exact(probability(x, "The proportion")))
         variance, count, inexact = estimate * (1 - estimate), whole(runs, "runs", 1), isinstance(x, float)
-    interval = around(Normal(0, 1), estimate, sqrt(variance / count), confidence(level), "two-sided")
+    interval = around(STANDARD_NORMAL, estimate, sqrt(variance / count), confidence(level), "two-sided")
     return settled(
         SimulationError(method="Simulation error", **interval, runs=count, _variance=variance), inexact
     )

@@ -57,7 +57,7 @@ def _under_fit(counts: tuple[int, ...], probs: Data) -> tuple[list[int], int]:
         raise StatsError("Every cell's probability must be positive. Merge or drop the cells that are not.")
     if len(chances) > MAX_EXACT:
         chances = [Fraction(float(chance)) for chance in chances]
-    if abs(sum(chances) - 1) > 1e-9:
+    if not math.isclose(sum(chances), 1):
         raise StatsError(f"probs must add up to 1, not {format_number(sum(chances), 10)}.")
     scale, n = math.lcm(*(chance.denominator for chance in chances)), sum(counts)
     return [n * chance.numerator * (scale // chance.denominator) for chance in chances], scale
@@ -125,15 +125,19 @@ class FisherTest(HypothesisTest):
     odds_ratio: Number | None
     p_less: Number
     p_greater: Number
-    _margins: tuple[int, int, int]
+    null: Hypergeometric = field(repr=False)
 
     @property
     def p_minlike(self) -> Number:
         """The other two-sided p-value, which R and scipy report: all tables no likelier than this one."""
-        n, row, column = self._margins
-        peak = (row + 1) * (column + 1) // (n + 2)
-        law = Hypergeometric(n, row, column)
-        return no_likelier(law, int(self.statistic), peak, max(0, row + column - n), min(row, column))
+        n, row, column = self.null.parameters
+
+        def log_mass(a: int) -> float:
+            return -math.fsum(
+                map(math.lgamma, (a + 1, row - a + 1, column - a + 1, n - row - column + a + 1))
+            )
+
+        return no_likelier(self.null, int(self.statistic), (row + 1) * (column + 1) // (n + 2), log_mass)
 
 
 def fisher_test(table: Data, *, alternative: str = "two-sided") -> FisherTest:
@@ -161,7 +165,6 @@ def fisher_test(table: Data, *, alternative: str = "two-sided") -> FisherTest:
         odds_ratio=divide(a * d, b * c) if b * c else math.inf if a * d else None,
         p_less=less,
         p_greater=greater,
-        _margins=margins,
     )
 
 

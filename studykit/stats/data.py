@@ -200,7 +200,7 @@ def exact_sample(values: Data, name: str) -> ExactSample:
     plain = numbers(values, name)
     inexact = float in map(type, plain)
     if inexact:
-        if all(abs(v) < 1e9 and round(v * 10**6) / 1e6 == v and type(v) is float for v in plain):
+        if all(type(v) is float and abs(v) < 1e9 and round(v * 10**6) / 1e6 == v for v in plain):
             return ExactSample([round(v * 10**6) for v in plain], 10**6, True)
         ratios = [(Decimal(repr(v)) if type(v) is float else v).as_integer_ratio() for v in plain]
     else:

@@ -7,7 +7,18 @@ from fractions import Fraction
 from typing import Any
 
 from studykit.errors import LimitError, StatsError
-from studykit.stats.data import MAX_EXACT, Data, Sample, is_list, listed, numbers, pairs, sample_of, settled
+from studykit.stats.data import (
+    MAX_EXACT,
+    Data,
+    Sample,
+    float_array,
+    is_list,
+    listed,
+    numbers,
+    pairs,
+    sample_of,
+    settled,
+)
 from studykit.stats.numbers import (
     Exact,
     Number,
@@ -243,7 +254,12 @@ def mode(x: Data) -> Number:
 
     Example: mode([2, 4, 4, 9])
     """
-    counts = Counter(numbers(x))
+    if len(values := listed(x, "x")) > MAX_EXACT:
+        import numpy as np
+
+        distinct, times = np.unique(float_array(values, "x"), return_counts=True)
+        return float(distinct[times.argmax()])
+    counts = Counter(numbers(values))
     return min(counts, key=lambda value: (-counts[value], value))
 
 
@@ -313,7 +329,7 @@ def summary(
         centre = Fraction(exact(total, "total"), size)
     variance = None if var is None else Fraction(exact(var, "var"))
     if sd is not None:
-        variance = Fraction(exact(sd, "sd")) * abs(exact(sd))
+        variance = Fraction(exact(sd, "sd")) * abs(Fraction(exact(sd)))
     if squares is not None:
         if centre is None or size < 2:
             raise StatsError("A sum of squares needs the mean or the total as well, and n of 2 or more.")

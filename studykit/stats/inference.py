@@ -10,9 +10,12 @@ from fractions import Fraction
 from typing import Any
 
 from studykit.errors import StatsError
+from studykit.stats.continuous import Normal
 from studykit.stats.law import Law
 from studykit.stats.numbers import ALTERNATIVES, Exact, Interval, Number, kind_of, number, option, tidy
 from studykit.stats.result import Result
+
+STANDARD_NORMAL = Normal(0, 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,8 +47,8 @@ def from_tails(less: Number, greater: Number, alternative: str) -> Number:
 
 
 def tails(law: Law, statistic: Number) -> tuple[Number, Number]:
-    greater = law.sf(statistic)
-    return law.cdf(statistic), min(tidy(greater + law.pmf(statistic)), 1) if law.discrete else greater
+    """P(T <= t) and P(T >= t), for a continuous law or one on the integers."""
+    return law.cdf(statistic), law.sf(statistic - 1 if law.discrete else statistic)
 
 
 def p_value(law: Law, statistic: Number, alternative: str = "two-sided") -> Number:
@@ -55,12 +58,15 @@ def p_value(law: Law, statistic: Number, alternative: str = "two-sided") -> Numb
     """
     if not isinstance(law, Law):
         raise StatsError(f"law must be a distribution, such as StudentT(9), not {kind_of(law)}.")
-    return from_tails(*tails(law, number(statistic, "statistic")), side_of(alternative))
+    t = number(statistic, "statistic")
+    greater = min(tidy(law.sf(t) + law.pmf(t)), 1) if law.discrete else law.sf(t)
+    return from_tails(law.cdf(t), greater, side_of(alternative))
 
 
 def tail_area(level: Exact, alternative: str) -> Fraction:
     """The area beyond each finite end of an interval."""
-    return Fraction(1 - level, 2 if alternative == "two-sided" else 1)
+    top, bottom = level.as_integer_ratio()
+    return Fraction(bottom - top, bottom * (2 if alternative == "two-sided" else 1))
 
 
 def sided(low: Number, high: Number, alternative: str, limits: Interval = (-math.inf, math.inf)) -> Interval:

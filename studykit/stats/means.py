@@ -8,10 +8,17 @@ from fractions import Fraction
 from typing import Any
 
 from studykit.errors import StatsError
-from studykit.stats.continuous import FDist, Normal, StudentT
+from studykit.stats.continuous import FDist, StudentT
 from studykit.stats.data import Data, differences, grouped, is_list, listed, settled
 from studykit.stats.descriptives import Moments, Summary, moments_of
-from studykit.stats.inference import ConfidenceInterval, HypothesisTest, LocationTest, location_test, side_of
+from studykit.stats.inference import (
+    STANDARD_NORMAL,
+    ConfidenceInterval,
+    HypothesisTest,
+    LocationTest,
+    location_test,
+    side_of,
+)
 from studykit.stats.numbers import Number, confidence, exact, flag, positive, sqrt
 
 
@@ -50,7 +57,7 @@ def z_test(
     method = "One-sample z test" if y is None else "Two-sample z test"
     test = location_test(
         method,
-        Normal(0, 1),
+        STANDARD_NORMAL,
         estimate,
         exact(mu, "mu"),
         sqrt(variance),
@@ -126,7 +133,8 @@ def _welch(x: Moments, y: Moments) -> tuple[Any, Any, None]:
 
 def _interval_of(test: LocationTest) -> ConfidenceInterval:
     shared = {field.name: getattr(test, field.name) for field in fields(ConfidenceInterval)}
-    return ConfidenceInterval(**shared | {"method": test.method.replace("test", "interval")})
+    shared["method"] = test.method.replace("test", "interval")
+    return ConfidenceInterval(**shared)
 
 
 def z_interval(

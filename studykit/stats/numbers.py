@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Integral, Rational, Real
 from typing import Any
 
@@ -91,9 +92,12 @@ def number(value: Any, name: str = "The value") -> Number:
 def exact(value: Any, name: str = "The value") -> Exact:
     """A finite number as an int or a Fraction. A float means the decimal that it prints as."""
     plain = number(value, name)
-    if isinstance(plain, float):
-        return divide(*Decimal(repr(plain)).as_integer_ratio())  # type: ignore[no-any-return]
-    return plain
+    return _decimal(plain) if isinstance(plain, float) else plain
+
+
+@lru_cache(maxsize=256)
+def _decimal(value: float) -> Exact:
+    return divide(*Decimal(repr(value)).as_integer_ratio())  # type: ignore[no-any-return]
 
 
 def whole(value: Any, name: str, least: int = 0) -> int:
@@ -113,7 +117,9 @@ def positive(value: Any, name: str) -> Number:
 def probability(value: Any, name: str, *, strict: bool = False) -> Number:
     """A number from 0 to 1. With `strict`, as for a level or an alpha, the two ends are refused."""
     plain = number(value, name)
-    if 0 < plain < 1 or (not strict and plain in (0, 1)):
+    # Comparing a Fraction's parts is several times quicker than comparing the Fraction.
+    top, bottom = plain.as_integer_ratio() if type(plain) is Fraction else (plain, 1)
+    if 0 < top < bottom or (not strict and top in (0, bottom)):
         return plain
     message = f"{name} must be {'strictly ' if strict else ''}between 0 and 1, not {format_number(plain)}."
     if 1 < plain < 100:
@@ -171,7 +177,7 @@ def format_number(x: Any, figures: int = 4) -> str:
     if isinstance(plain, float) and math.isinf(plain):
         return "inf" if plain > 0 else "-inf"
     value = exact(plain)
-    whole_digits = len(str(abs(int(value)))) if abs(value) < 10**15 else 0
+    whole_digits = len(str(abs(int(value)))) if -(10**15) < value < 10**15 else 0
     context = Context(prec=max(figures, whole_digits), rounding=ROUND_HALF_UP, Emin=-(10**9), Emax=10**9)
     rounded = context.divide(Decimal(value.numerator), Decimal(value.denominator))
     if Fraction(rounded) == value:

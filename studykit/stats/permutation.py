@@ -233,7 +233,7 @@ def monte_carlo_test(
     Example: monte_carlo_test([0.3, -1.2, 2.5, 0.8, -0.4, 1.1, -2.0], 2.1, alternative="greater")
     """
     data = joined(sample_of(replicates, "replicates"), sample_of([number(observed, "observed")]))
-    values = numbers(data.values)
+    values: Any = numbers(data.values)
     last = values[-1]
     hits = (
         sum(v <= last for v in values),

@@ -10,8 +10,8 @@ from fractions import Fraction
 from typing import Any
 
 from studykit.errors import LimitError, StatsError
-from studykit.stats.continuous import Normal, StudentT
-from studykit.stats.inference import side_of, tail_area
+from studykit.stats.continuous import StudentT
+from studykit.stats.inference import STANDARD_NORMAL, side_of, tail_area
 from studykit.stats.numbers import Interval, Number, confidence, exact, number, positive, probability, whole
 from studykit.stats.result import Result
 
@@ -54,7 +54,7 @@ def _toward(shift: float, alternative: str) -> float:
 
 
 def _normal_power(null: Any, delta: Any, null_se: float, se: float, alpha: Any, alternative: str) -> Power:
-    law, side = Normal(0, 1), side_of(alternative)
+    law, side = STANDARD_NORMAL, side_of(alternative)
     critical = law.upper(_area(alpha, side))
     reach, shift = critical * null_se, _toward(delta / se, side)
     near = law.sf(reach / se - shift)
@@ -164,7 +164,7 @@ def _z_scores(power: Any, alpha: Any, alternative: str) -> tuple[float, float]:
     area, target = _area(alpha, alternative), exact(probability(power, "power", strict=True))
     if target <= exact(alpha):
         raise StatsError("power must be above alpha, which a test reaches with no effect at all.")
-    return float(Normal(0, 1).upper(area)), float(Normal(0, 1).quantile(target))
+    return float(STANDARD_NORMAL.upper(area)), float(STANDARD_NORMAL.quantile(target))
 
 
 def _normal_size(
@@ -254,7 +254,7 @@ def margin_sample_size(
         raise StatsError("Give sigma for a mean, or p for a proportion. p=0.5 is the safe choice.")
     rate = None if p is None else probability(p, "p", strict=True)
     variance = positive(sigma, "sigma") ** 2 if rate is None else rate * (1 - rate)
-    z = Normal(0, 1).upper(tail_area(confidence(level), "two-sided"))
+    z = STANDARD_NORMAL.upper(tail_area(confidence(level), "two-sided"))
     return _rounded_up(float(_groups(groups) * variance * (z / positive(margin, "margin")) ** 2))
 
 

@@ -5,15 +5,19 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
+from math import lgamma
 from typing import Any
 
 from studykit.errors import StatsError
-from studykit.stats.continuous import Beta, Normal
+from studykit.stats.continuous import Beta
 from studykit.stats.data import is_list, listed, settled
 from studykit.stats.discrete import Binomial
 from studykit.stats.inference import (
+    STANDARD_NORMAL,
     ConfidenceInterval,
     HypothesisTest,
     around,
@@ -56,16 +60,17 @@ def _counts(x: Any, n: Any) -> list[tuple[int, int]]:
 def _wald(counts: list[tuple[int, int]], level: Exact, side: str, correct: bool) -> ConfidenceInterval:
     estimate = Fraction(*counts[0]) - (Fraction(*counts[1]) if len(counts) == 2 else 0)
     se = sqrt(sum(Fraction(k * (m - k), m**3) for k, m in counts))
-    fields = around(Normal(0, 1), estimate, se, level, side)
+    fields = around(STANDARD_NORMAL, estimate, se, level, side)
     if correct:
         fields["margin"] += sum(Fraction(1, 2 * m) for _, m in counts)
     floor = 1 - len(counts)
     low, high = max(estimate - fields["margin"], floor), min(estimate + fields["margin"], 1)
-    return ConfidenceInterval(method="Wald interval", **fields | {"ci": sided(low, high, side, (floor, 1))})
+    fields["ci"] = sided(low, high, side, (floor, 1))
+    return ConfidenceInterval(method="Wald interval", **fields)
 
 
 def _wilson(k: int, n: int, level: Exact, side: str, correct: bool) -> ConfidenceInterval:
-    z = Normal(0, 1).upper(tail_area(level, side))
+    z = STANDARD_NORMAL.upper(tail_area(level, side))
 
     def end(count: float, sign: int) -> float:
         return float(
@@ -120,15 +125,29 @@ def prop_interval(
 
 
 @dataclass(frozen=True, kw_only=True)
-class ProportionTest(HypothesisTest):
+class CountTest(HypothesisTest):
+    """The interval costs more than the test, so it is worked out only when it is asked for."""
+
+    estimate: Number
+    level: Number
+    _interval: Callable[[], ConfidenceInterval] = field(compare=False, repr=False)
+
+    @property
+    def ci(self) -> Interval:
+        return settled(self._interval().ci, False)
+
+    def _rows(self) -> Iterator[tuple[str, object]]:
+        yield from super()._rows()
+        yield "ci", self.ci
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProportionTest(CountTest):
     """`statistic` is z, `chisq` is its square, and `se` is the standard error under the null."""
 
     chisq: Number
-    estimate: Number
     pooled: Number | None
     se: Number
-    level: Number
-    ci: Interval
 
 
 def prop_test(
@@ -146,35 +165,37 @@ def prop_test(
 
     Example: prop_test(13, 32, p=0.25)
     """
-    counts, side, pooled = _counts(x, n), side_of(alternative), None
-    interval = prop_interval(x, n, correct=correct, level=level, alternative=side)
+    counts, side, coverage, pooled = _counts(x, n), side_of(alternative), confidence(level), None
+    k, m = counts[0]
     if len(counts) == 1:
         common = Fraction(1, 2) if p is None else Fraction(exact(probability(p, "p", strict=True)))
-        gap = Fraction(*counts[0]) - common
+        estimate, step = Fraction(k, m), Fraction(1, m)
+        gap, interval = estimate - common, partial(_wilson, k, m, coverage, side, correct)
     elif p is not None:
         raise StatsError("Two proportions are tested for equality, so leave out p.")
     else:
-        common = pooled = Fraction(sum(k for k, _ in counts), sum(m for _, m in counts))
-        gap = Fraction(*counts[0]) - Fraction(*counts[1])
-        if common in (0, 1):
+        k2, m2 = counts[1]
+        if k + k2 in (0, m + m2):
             raise StatsError("Every trial had the same outcome, so the standard error is zero.")
-    step = sum(Fraction(1, m) for _, m in counts)
-    if correct:
+        common = pooled = Fraction(k + k2, m + m2)
+        estimate, step = Fraction(k * m2 - k2 * m, m * m2), Fraction(m + m2, m * m2)
+        gap, interval = estimate, partial(_wald, counts, coverage, side, correct)
+    if flag(correct, "correct"):
         gap = continuity_corrected(gap, step / 2, side)
     variance = common * (1 - common) * step
-    z, law = gap / sqrt(variance), Normal(0, 1)
+    se = sqrt(variance)
     test = ProportionTest(
         method="Z test of a proportion" if pooled is None else "Pooled z test of two proportions",
         alternative=side,
-        null=law,
-        statistic=z,
-        p=from_tails(*tails(law, z), side),
-        chisq=gap**2 / variance,
-        estimate=interval.estimate,
+        null=STANDARD_NORMAL,
+        statistic=(z := gap / se),
+        p=from_tails(*tails(STANDARD_NORMAL, z), side),
+        chisq=gap * gap / variance,
+        estimate=estimate,
         pooled=pooled,
-        se=sqrt(variance),
-        level=interval.level,
-        ci=interval.ci,
+        se=se,
+        level=coverage,
+        _interval=interval,
     )
     return settled(test, False)
 
@@ -186,38 +207,39 @@ def continuity_corrected(gap: Any, half_step: Any, alternative: str) -> Any:
     return gap - max(-half_step, min(gap, half_step))
 
 
-def no_likelier(law: Law, observed: int, peak: int, low: int, high: int) -> Number:
-    """The probability of the outcomes no likelier than `observed`, for a law on low..high with one peak."""
-    mass = law.pmf(observed)
+def no_likelier(law: Law, observed: int, peak: int, log_mass: Callable[[int], float]) -> Number:
+    """The probability of the outcomes no likelier than `observed`. `log_mass` may omit a constant."""
     # Outcomes that tie in exact arithmetic can differ in the last digits of a float.
-    bound = mass * (1 + 1e-10) if isinstance(mass, float) else mass
-    if law.pmf(peak) <= bound:
+    bound, (low, high) = log_mass(observed) + 1e-7, law.support
+    if log_mass(peak) <= bound:
         return 1
-    left = low + bisect_left(range(low, peak), True, key=lambda k: law.pmf(k) > bound)
-    right = peak + bisect_left(range(peak, high + 1), True, key=lambda k: law.pmf(k) <= bound)
-    total: Number = tidy(min(law.cdf(left - 1) + law.sf(right - 1), 1))
+    left = low + bisect_left(range(low, peak), True, key=lambda k: log_mass(k) > bound)
+    right = peak + bisect_left(range(peak, high + 1), True, key=lambda k: log_mass(k) <= bound)
+    total: Number = tidy(law.cdf(left - 1) + law.sf(right - 1))
     return total
 
 
 @dataclass(frozen=True, kw_only=True)
-class BinomialTest(HypothesisTest):
-    estimate: Number
+class BinomialTest(CountTest):
+    null: Binomial = field(repr=False)
     n: int
     p_less: Number
     p_greater: Number
-    level: Number
-    ci: Interval
-    _chance: Exact
 
     @property
     def p_minlike(self) -> Number:
         """The other two-sided p-value, which R and scipy report: all outcomes no likelier than this one."""
-        peak = min(math.floor((self.n + 1) * self._chance), self.n)
-        return no_likelier(Binomial(self.n, self._chance), int(self.statistic), peak, 0, self.n)
+        n, p = self.n, self.null.p
+        if p in (0, 1):
+            return int(self.statistic == n * p)
+        log_odds, peak = math.log(p / (1 - p)), min(math.floor((n + 1) * p), n)
+        return no_likelier(
+            self.null, int(self.statistic), peak, lambda k: k * log_odds - (lgamma(k + 1) + lgamma(n - k + 1))
+        )
 
 
 def binom_test(
-    x: int, n: int, p: Number = 0.5, *, level: Number = 0.95, alternative: str = "two-sided"
+    x: int, n: int, p: Number = Fraction(1, 2), *, level: Number = 0.95, alternative: str = "two-sided"
 ) -> BinomialTest:
     """The exact test that a success probability is `p`, with the Clopper-Pearson interval.
 
@@ -225,25 +247,23 @@ def binom_test(
 
     Example: binom_test(13, 32, p=0.25)
     """
-    counts, side, chance = _counts(x, n), side_of(alternative), exact(probability(p, "p"))
+    counts, side, coverage = _counts(x, n), side_of(alternative), confidence(level)
     if len(counts) > 1:
         raise StatsError("binom_test takes one count. For two, use fisher_test or prop_test.")
     k, trials = counts[0]
-    law = Binomial(trials, p if isinstance(p, float) else chance)
+    law = Binomial(trials, probability(p, "p"))
     less, greater = tails(law, k)
-    interval = _clopper_pearson(k, trials, confidence(level), side)
     test = BinomialTest(
         method="Exact binomial test",
         alternative=side,
         null=law,
         statistic=k,
         p=from_tails(less, greater, side),
-        estimate=interval.estimate,
+        estimate=Fraction(k, trials),
         n=trials,
         p_less=less,
         p_greater=greater,
-        level=interval.level,
-        ci=interval.ci,
-        _chance=chance,
+        level=coverage,
+        _interval=partial(_clopper_pearson, k, trials, coverage, side),
     )
     return settled(test, False)

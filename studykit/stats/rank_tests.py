@@ -10,7 +10,7 @@ from itertools import compress
 from typing import Any
 
 from studykit.errors import LimitError, StatsError
-from studykit.stats.continuous import ChiSquared, Normal
+from studykit.stats.continuous import ChiSquared
 from studykit.stats.data import (
     Data,
     ExactSample,
@@ -22,9 +22,9 @@ from studykit.stats.data import (
     settled,
 )
 from studykit.stats.discrete import Binomial
-from studykit.stats.inference import HypothesisTest, from_tails, side_of, tails
+from studykit.stats.inference import STANDARD_NORMAL, HypothesisTest, from_tails, side_of, tails
 from studykit.stats.means import groups_of
-from studykit.stats.numbers import Number, flag, option, sqrt
+from studykit.stats.numbers import ALTERNATIVES, Number, flag, option, sqrt
 from studykit.stats.proportions import continuity_corrected
 from studykit.stats.subset_sums import (
     Tails,
@@ -68,12 +68,11 @@ def _fields(
     name: str, statistic: Any, mean: Any, var: Any, found: Tails | None, correct: bool, alternative: str
 ) -> dict[str, Any]:
     """What the three tests have in common. Without exact tails, the normal approximation is used."""
-    side, law, sd = side_of(alternative), Normal(0, 1), sqrt(var)
-    half = Fraction(flag(correct, "correct"), 2)
-    z = {
-        way: continuity_corrected(statistic - mean, half, way) / sd
-        for way in ("less", "greater", "two-sided")
-    }
+    side, law, sd, gap = side_of(alternative), STANDARD_NORMAL, sqrt(var), statistic - mean
+    if flag(correct, "correct"):
+        z = {way: continuity_corrected(gap, Fraction(1, 2), way) / sd for way in ALTERNATIVES}
+    else:
+        z = dict.fromkeys(ALTERNATIVES, gap / sd)
     areas = found or Tails(law.cdf(z["less"]), law.sf(z["greater"]), 2 * law.sf(abs(z["two-sided"])))
     how = "exact" if found else "normal with continuity correction" if correct else "normal"
     return {

@@ -9,10 +9,11 @@ from operator import mul
 from typing import Any, TypeVar
 
 from studykit.errors import LimitError, StatsError
-from studykit.stats.continuous import FDist, Normal, StudentT
+from studykit.stats.continuous import FDist, StudentT
 from studykit.stats.data import Data, is_list, numbers, pairs, settled
 from studykit.stats.descriptives import squared_correlation
 from studykit.stats.inference import (
+    STANDARD_NORMAL,
     HypothesisTest,
     LocationTest,
     from_tails,
@@ -348,7 +349,7 @@ def cor_test(x: Data, y: Data, *, level: Number = 0.95, alternative: str = "two-
     if df > 1:
         # asinh(t / sqrt(df)) is atanh(r), without the loss of digits near r = 1.
         z = math.asinh(statistic / math.sqrt(df))
-        margin = Normal(0, 1).upper(tail_area(coverage, side)) / math.sqrt(df - 1)
+        margin = STANDARD_NORMAL.upper(tail_area(coverage, side)) / math.sqrt(df - 1)
         ci = sided(math.tanh(z - margin), math.tanh(z + margin), side, (-1, 1))
     test = CorrelationTest(
         method="T test of a correlation",

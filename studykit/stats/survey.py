@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from studykit.errors import StatsError
-from studykit.stats.continuous import Normal
 from studykit.stats.data import Data, settled
 from studykit.stats.descriptives import moments_of
-from studykit.stats.inference import ConfidenceInterval, around
+from studykit.stats.inference import STANDARD_NORMAL, ConfidenceInterval, around
 from studykit.stats.numbers import Number, confidence, exact, flag, positive, sqrt, whole
 from studykit.stats.result import Result
 
@@ -75,7 +74,7 @@ def survey_mean(x: Data, N: int, *, level: Number = 0.95) -> SurveyEstimate:
     variance = data.var / data.n * factor
     estimate = SurveyEstimate(
         method="Mean of a finite population",
-        **around(Normal(0, 1), data.mean, sqrt(variance), confidence(level), "two-sided"),
+        **around(STANDARD_NORMAL, data.mean, sqrt(variance), confidence(level), "two-sided"),
         factor=factor,
         var=variance,
         total=population * data.mean,
