@@ -113,6 +113,10 @@ def _formula(math: Math) -> str:
         return rf"\texttt{{{escape(math.tex)}}}"
     tex = join([r"\#" if token == "#" else token if token.isascii() else _typed(token) for token in tokens])
     tex = _NUMBERED.sub(lambda found: rf"\{found[1]}{{{_NESTABLE.get(found[2], 'gathered')}}}", tex)
+    tex = re.sub(r"\\tag\*?\{([^{}]*)\}", r"\\qquad\\text{(\1)}", tex)
+    if not math.display and tex.count(",") > 8:
+        # TeX never breaks a list of data at its commas unless it is told that it may.
+        tex = re.sub(r"(?<=\d), *(?=-?\d)", r",\\allowbreak ", tex)
     if not tex:
         return ""
     return f"\n\\[ {tex} \\]\n" if math.display else f"${tex}$"

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 MAX_CHARACTERS = 1_000_000
+MAX_FORMULAS = 5000
 
 _DEFINITION = rf"\\(?:{'|'.join(DEFINERS)})\b"
 _MATH_OR_CODE = re.compile(
@@ -46,10 +47,10 @@ _MATH_OR_CODE = re.compile(
     | (?P<ticks>`++)(?:(?:(?!\n\n).){{1,2000}}?(?<!`)(?P=ticks)(?!`))?
     | \$\$(?P<display>(?:[^\\$]++|\\.|\$(?!\$))++)\$\$
     | \\\[(?P<bracketed>(?:[^\\]++|\\[^\[\]])++)\\\]
-    | \\\((?P<inline>(?:[^\\]++|\\text\{{[^{{}}]*+\}}|\\[^()])++)\\\)
+    | \\\((?P<inline>(?:[^\\]++|\\text\{{[^{{}}]*+\}}|\\[^()]){{1,4000}}+)\\\)
     | (?P<environment>\\begin\{{(?P<name>[a-zA-Z]+\*?)\}}(?:(?!\\begin\{{(?P=name)\}}).){{0,5000}}?\\end\{{(?P=name)\}})
     | ^(?P<definition>{_DEFINITION}[ *{{]*\\[^\n]*)
-    | \$(?P<dollars>(?:[^\\$\n`]++|\n(?![ \t]*\n)|\\text\{{[^{{}}]*+\}}|\\.)++)\$(?!\d)
+    | \$(?P<dollars>(?:[^\\$\n`]++|\n(?![ \t]*\n)|\\text\{{[^{{}}]*+\}}|\\.){{1,4000}}+)\$(?!\d)
     | \\.
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
@@ -66,6 +67,8 @@ _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
 def parse(markdown: str) -> Blocks:
     if len(markdown) > MAX_CHARACTERS:
         return (Unreadable(f"This text is longer than the limit of {MAX_CHARACTERS:,} characters."),)
+    if markdown.count("$") // 2 + sum(map(markdown.count, (r"\(", r"\[", r"\begin"))) > MAX_FORMULAS:
+        return (Unreadable(f"This text holds more than the limit of {MAX_FORMULAS:,} formulas."),)
     reader = _Reader()
     text = reader.lift_math(printable(re.sub("\r\n?", "\n", markdown)))
     if _MARKUP.search(text):

@@ -7,7 +7,7 @@ from functools import lru_cache
 # Digits with a meaning to the parser stay: list markers, x^2, \frac12, #1, \\[2pt], [1] in a definition.
 _NUMBER = re.compile(
     r"([0-9](?<![\w^#.].)(?<![\\}]\[.)"
-    r"(?!(?:(?<![^\n].)|(?<=[\n >*+.)-] .)|(?<=\A .)|(?<=[>\t].))[0-9]*+[.)](?:\s|$))[0-9]*+(?:\.[0-9]+)?)"
+    r"(?!(?:(?<![^\n].)|(?<=[\n >*+.)-] .)|(?<=\A .)|(?<=[>\t].))[0-9.]*[.)](?:\s|$))[0-9]*+(?:\.[0-9]+)?)"
 )
 _STAND_IN = re.compile(r"97([0-9]{3})3")
 _MOST = 1000

@@ -26,7 +26,7 @@ from studykit.render.images import Assets, is_remote
 from studykit.render.markdown import parse
 from studykit.render.math.reader import read
 from studykit.render.math.segments import length, segments
-from studykit.render.math.tree import Group
+from studykit.render.math.tree import Group, Row
 from studykit.render.math.typst import to_typst_math
 from studykit.render.shapes import by_shape, has_pictures
 from studykit.render.svg import to_svg
@@ -74,15 +74,18 @@ def to_typst(markdown: str, *, folder: Path | None = None) -> str:
 def formula(math: Math) -> str:
     row = read(math.tex).row
     if not math.display:
-        return f"${to_typst_math(row)}$"
+        return "\u200b".join(f"${source}$" for source in _sources(segments(row)))
     if length(row) <= _LINE:
         return f"$ {to_typst_math(row)} $"
     parts = segments(row, _LINE)
     if len(parts) == 1:
         return f"#narrowed($ {to_typst_math(row)} $);"
+    return f"#wrapping({', '.join(f'$display({source})$' for source in _sources(parts))});"
+
+
+def _sources(parts: list[Row]) -> list[str]:
     # The empty operand keeps a part's leading operator spaced as an infix.
-    sources = (to_typst_math((Group(()), *part) if number else part) for number, part in enumerate(parts))
-    return f"#wrapping({', '.join(f'$display({source})$' for source in sources)});"
+    return [to_typst_math((Group(()), *part) if number else part) for number, part in enumerate(parts)]
 
 
 @dataclass(frozen=True)

@@ -151,7 +151,9 @@ def _needs_brackets(node: Scripts) -> bool:
 
 def _script(row: Row) -> str:
     text = line(row, tight=True)
-    bare = (len(row) == 1 and _is_factor(row)) or (text.isupper() and text.isalpha())
+    bare = (len(row) == 1 and _is_factor(row) and not (isinstance(row[0], Scripts) and row[0].sup)) or (
+        text.isupper() and text.isalpha()
+    )
     return text if bare and not re.search(r"[ _^]", text) else f"({text})"
 
 

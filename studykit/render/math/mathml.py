@@ -21,16 +21,17 @@ from studykit.render.math.tree import (
 
 _EMS = {THIN: 0.17, WORD: 0.3, QUAD: 1.0}
 _ACCENTS = {
-    "hat": "ˆ", "widehat": "ˆ", "tilde": "˜", "widetilde": "˜", "bar": "¯", "dot": "˙", "ddot": "¨",
-    "dddot": "⃛", "vec": "⃗", "overrightarrow": "→", "overleftarrow": "←", "check": "ˇ", "breve": "˘",
+    "hat": "ˆ", "widehat": "ˆ", "tilde": "˜", "widetilde": "˜", "dot": "˙", "ddot": "¨",
+    "dddot": "⃛", "vec": "→", "overrightarrow": "→", "overleftarrow": "←", "check": "ˇ", "breve": "˘",
     "acute": "´", "grave": "`", "mathring": "˚", "overbrace": "⏞",
 }  # fmt: skip
-# MathML Core has no menclose, and stretches no rule.
+# MathML Core has no menclose. A bar is a border too: a macron can be thinner than a pixel, and vanish.
 _DECORATIONS = {
+    "bar": "border-top:.05em solid;padding-top:.1em;margin:0 .05em",
     "overline": "border-top:.05em solid;padding-top:.12em",
     "underline": "border-bottom:.05em solid;padding-bottom:.12em",
     "boxed": "border:.05em solid;padding:.25em",
-    "cancel": "background:linear-gradient(to top left,#0000 47%,currentColor 50%,#0000 53%)",
+    "cancel": "background:linear-gradient(to top left,#0000 44%,currentColor 50%,#0000 56%)",
     "phantom": "visibility:hidden",
 }
 _ALIGNS = {"l": "left", "c": "center", "r": "right"}
@@ -89,6 +90,10 @@ def _node(node: Node) -> str:
             stretchy = "true" if mark.startswith(("wide", "over")) else "false"
             return f'<mover accent="true">{_row(body)}<mo stretchy="{stretchy}">{_ACCENTS[mark]}</mo></mover>'
         case Fenced(left, body, right, size):
+            # Chromium pads a stretchy bracket even when it does not grow.
+            size = size or all(
+                isinstance(nucleus(inner), Atom) and kind_of(inner) != "large" for inner in body
+            )
             return f"<mrow>{_bracket(left, size)}{_nodes(body)}{_bracket(right, size)}</mrow>"
         case Grid():
             return _grid(node)
@@ -115,6 +120,9 @@ def _atom(atom: Atom) -> str:
             return _bracket(atom.text, atom.size)
         case "sign":
             return f'<mo lspace="0" rspace="0">{text}</mo>'
+        case "relation" if text == "⫫":
+            # Common math fonts lack the sign for independence.
+            return '<mrow><mo rspace="0">⊥</mo><mo lspace="0" style="margin-left:-.55em">⊥</mo></mrow>'
         case "relation" if not atom.limits:
             shown, stretchy = (text, "false") if atom.size == 1 else (text.replace("∣", "|"), "true")
             return f'<mo stretchy="{stretchy}" lspace=".28em" rspace=".28em">{shown}</mo>'
@@ -133,6 +141,10 @@ def _bracket(text: str, size: float) -> str:
 
 
 def _scripts(node: Scripts) -> str:
+    if len(node.sup) == 1 and isinstance(prime := node.sup[0], Atom) and prime.text in "′″‴":
+        # A prime's glyph is raised already.
+        base = _scripts(node._replace(sup=())) if node.sub else _node(node.base)
+        return f"<mrow>{base}{_atom(prime)}</mrow>"
     movable = isinstance(node.base, Atom) and node.base.limits
     low, high = ("under", "over") if node.stacked or movable else ("sub", "sup")
     tag = "m" + low * bool(node.sub) + high * bool(node.sup)
