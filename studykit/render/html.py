@@ -123,7 +123,8 @@ class _Writer:
         for number, row in enumerate(table.rows):
             tag, rule = ("td", "") if number else ("th", ";border-bottom:1px solid")
             cells = (
-                f'<{tag} style="text-align:{_ALIGNS[align]};padding:.2em .7em{rule}">{self.inlines(cell)}</{tag}>'
+                f'<{tag} style="text-align:{_ALIGNS[align]};padding:.2em .7em{rule}">'
+                f"{self.inlines(cell)}</{tag}>"
                 for cell, align in zip(row, table.aligns, strict=True)
             )
             rows.append(f"<tr>{''.join(cells)}</tr>" if number or table.headed else "")

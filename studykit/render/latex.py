@@ -40,7 +40,8 @@ PREAMBLE = r"""\usepackage{amsmath,amssymb,array,color,graphicx,longtable}
 \providecommand{\mathscr}{\mathcal}
 \providecommand{\cancel}[1]{\ooalign{$#1$\cr\hfil$/$\hfil}}
 \providecommand{\sout}[1]{{\sbox0{#1}\rlap{\rule[.5ex]{\wd0}{.4pt}}\usebox0}}
-\providecommand{\fitted}[1]{{\sbox0{#1}\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi}}
+\providecommand{\fitted}[1]{{\sbox0{#1}%
+  \ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi}}
 """
 
 _ESCAPES = {
@@ -50,7 +51,8 @@ _ESCAPES = {
     "\u00a0": "~", "\u2009": r"\,", "\u202f": r"\,",
 }  # fmt: skip
 # The symbols that people type as Unicode, and that pdflatex knows only by name.
-_SYMBOLS = """alpha beta gamma delta epsilon varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau
+_SYMBOLS = """
+alpha beta gamma delta epsilon varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau
 upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega le ge ne approx sim equiv
 propto pm mp times div cdot in notin subset subseteq cup cap emptyset infty partial nabla sum prod int surd to
 leftarrow leftrightarrow Rightarrow Leftrightarrow forall exists perp mid ell checkmark ldots cdots"""

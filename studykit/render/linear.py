@@ -26,7 +26,8 @@ from studykit.render.math.reader import read
 from studykit.text import printable
 
 _LAYER_NAMES = {
-    "line": "a curve", "area": "a shaded area", "bars": "bars", "points": "points", "steps": "a step function",
+    "line": "a curve", "area": "a shaded area", "bars": "bars", "points": "points",
+    "steps": "a step function",
     "vline": "a vertical line", "hline": "a horizontal line",
 }  # fmt: skip
 

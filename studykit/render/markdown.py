@@ -6,12 +6,11 @@ table cell, and a line of a display that starts with `-` does not start a list.
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from studykit.errors import StudykitError
+from studykit.errors import LimitError, StudykitError
 from studykit.expr.figure import Figure
 from studykit.render.document import (
     Block,
@@ -39,16 +38,20 @@ if TYPE_CHECKING:
 
 MAX_CHARACTERS = 1_000_000
 MAX_FORMULAS = 5000
+MAX_NESTING = 40
+MAX_EXPANDED = 100_000
 
 _DEFINITION = rf"\\(?:{'|'.join(DEFINERS)})\b"
 _MATH_OR_CODE = re.compile(
     rf"""
-      ^[ \t>]*+(?:[-*+][ ]|\d+[.)][ ])?(?P<fence>`{{3,}}+(?![^\n]*`)|~{{3,}}+).*?(?:^[ \t>]*+(?P=fence)[`~]*[ \t]*$|\Z)
+      ^[ \t>]*+(?:[-*+][ ]|\d+[.)][ ])?(?P<fence>`{{3,}}+(?![^\n]*`)|~{{3,}}+)
+        .*?(?:^[ \t>]*+(?P=fence)[`~]*[ \t]*$|\Z)
     | (?P<ticks>`++)(?:(?:(?!\n\n).){{1,2000}}?(?<!`)(?P=ticks)(?!`))?
     | \$\$(?P<display>(?:[^\\$]++|\\.|\$(?!\$))++)\$\$
     | \\\[(?P<bracketed>(?:[^\\]++|\\[^\[\]])++)\\\]
     | \\\((?P<inline>(?:[^\\]++|\\text\{{[^{{}}]*+\}}|\\[^()]){{1,4000}}+)\\\)
-    | (?P<environment>\\begin\{{(?P<name>[a-zA-Z]+\*?)\}}(?:(?!\\begin\{{(?P=name)\}}).){{0,5000}}?\\end\{{(?P=name)\}})
+    | (?P<environment>\\begin\{{(?P<name>[a-zA-Z]+\*?)\}}
+        (?:(?!\\begin\{{(?P=name)\}}).){{0,5000}}?\\end\{{(?P=name)\}})
     | ^(?P<definition>{_DEFINITION}[ *{{]*\\[^\n]*)
     | \$(?P<dollars>(?:[^\\$\n`]++|\n(?![ \t]*\n)|\\text\{{[^{{}}]*+\}}|\\.){{1,4000}}+)\$(?!\d)
     | \\.
@@ -65,10 +68,17 @@ _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
 
 @lru_cache(maxsize=512)
 def parse(markdown: str) -> Blocks:
+    try:
+        return _parse(markdown)
+    except LimitError as error:
+        return (Unreadable(str(error)),)
+
+
+def _parse(markdown: str) -> Blocks:
     if len(markdown) > MAX_CHARACTERS:
-        return (Unreadable(f"This text is longer than the limit of {MAX_CHARACTERS:,} characters."),)
+        raise LimitError(f"This text is longer than the limit of {MAX_CHARACTERS:,} characters.")
     if markdown.count("$") // 2 + sum(map(markdown.count, (r"\(", r"\[", r"\begin"))) > MAX_FORMULAS:
-        return (Unreadable(f"This text holds more than the limit of {MAX_FORMULAS:,} formulas."),)
+        raise LimitError(f"This text holds more than the limit of {MAX_FORMULAS:,} formulas.")
     reader = _Reader()
     text = reader.lift_math(printable(re.sub("\r\n?", "\n", markdown)))
     if _MARKUP.search(text):
@@ -86,7 +96,9 @@ def image_sources(markdown: str) -> list[str]:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"html": False, "maxNesting": 40}).enable(["table", "strikethrough"])
+    return MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_NESTING + 5}).enable(
+        ["table", "strikethrough"]
+    )
 
 
 def _is_math(content: str, following: str) -> bool:
@@ -101,6 +113,7 @@ def _is_math(content: str, following: str) -> bool:
 class _Reader:
     def __init__(self) -> None:
         self.formulas: list[tuple[Math, str]] = []
+        self.expansion = 0
 
     def lift_math(self, text: str) -> str:
         """The text with a numbered slot in place of each formula."""
@@ -117,13 +130,24 @@ class _Reader:
             if "\n" in tex and text[text.rfind("\n", 0, found.start()) + 1] == ">":
                 tex = re.sub(r"\n(?: *>)+", "\n", tex)
             if macros or re.search(_DEFINITION, tex):
-                with suppress(StudykitError):  # Reading the formula meets the same error, and reports it.
-                    tex = expand(tex, macros)
+                tex = self.expanded(tex, macros)
             display = kind in ("display", "bracketed", "environment")
             parts += [text[done : found.start()], f"\x02{len(self.formulas)}\x03"]
             self.formulas.append((Math(re.sub(r"^\s+|(?<![\\\s])\s+$", "", tex), display), found[0]))
             done = position
         return "".join(parts) + text[done:]
+
+    def expanded(self, tex: str, macros: dict[str, Macro]) -> str:
+        try:
+            tex = expand(tex, macros)
+        except LimitError as error:
+            raise LimitError(f"The formula ${tex[:60]}$ cannot be shown: {error}.") from error
+        except StudykitError:
+            return tex  # Reading the formula finds it faulty too.
+        self.expansion += len(tex)
+        if self.expansion > MAX_EXPANDED:
+            raise LimitError(f"This text's macros expand past the limit of {MAX_EXPANDED:,} characters.")
+        return tex
 
     def verbatim(self, text: str) -> str:
         return printable(_SLOT.sub(lambda slot: self.source(int(slot[1])), text))
@@ -152,6 +176,8 @@ class _Reader:
         return tuple(blocks)
 
     def block(self, token: "Token", tokens: Iterator["Token"]) -> Block | None:
+        if token.level > MAX_NESTING:
+            raise LimitError("This text's lists and quotations are nested too deeply.")
         match token.type:
             case "paragraph_open" | "heading_open":
                 content = self.inlines(next(tokens))
@@ -224,12 +250,18 @@ def _tidy(inlines: list[Inline]) -> Inlines:
             inline = inline._replace(text=inline.text.lstrip(" \n"))
             if not inline.text:
                 continue
-        if isinstance(inline, Text) and isinstance(last, Text):
-            if inline[1:] == last[1:] and "\n" not in (inline.text, last.text):
-                done[-1] = last._replace(text=last.text + inline.text)
-                continue
-        done.append(inline)
+        if isinstance(inline, Text) and isinstance(last, Text) and _runs_on(last, inline):
+            done[-1] = last._replace(text=last.text + inline.text)
+        else:
+            done.append(inline)
     return tuple(done)
+
+
+def _runs_on(first: Text, second: Text) -> bool:
+    return (first.styles, first.link) == (second.styles, second.link) and "\n" not in (
+        first.text,
+        second.text,
+    )
 
 
 def _natural_align(cells: list[Inlines]) -> str:

@@ -28,9 +28,9 @@ _FONTS = "'Libertinus Serif', Georgia, 'Times New Roman', serif"
 
 @lru_cache(maxsize=64)
 def to_svg(figure: Figure) -> str:
-    across, up = axes(figure, 8, 5)
+    across, up = axes(figure, 8, 6)
     if max((len(label) for _, label in across.ticks), default=0) > 6:
-        across, up = axes(figure, 4, 5)
+        across, up = axes(figure, 4, 6)
     left = round(
         14 + 16 * bool(figure.ylabel) + _CHARACTER * max((len(text) for _, text in up.ticks), default=0)
     )
@@ -39,8 +39,9 @@ def to_svg(figure: Figure) -> str:
     height = plot.bottom + 22 + 16 * bool(figure.xlabel)
     fills_first = sorted(figure.layers, key=lambda layer: layer.kind not in ("area", "bars"))
     return "".join((
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}"'
-        f' font-family="{_FONTS}" font-size="12" fill="#222"><rect width="100%" height="100%" fill="#fff"/>',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
+        f' viewBox="0 0 {WIDTH} {height}" font-family="{_FONTS}" font-size="12" fill="#222">'
+        '<rect width="100%" height="100%" fill="#fff"/>',
         *plot.frame(figure),
         *(_drawn(layer, plot.path(layer)) for layer in fills_first),
         legend,
@@ -69,13 +70,15 @@ class _Plot:
         ticks = "".join(f"M{self.x(value)} {self.bottom}v4" for value, _ in self.across.ticks)
         ticks += "".join(f"M{self.left} {self.y(value)}h-4" for value, _ in self.up.ticks)
         yield f'<path d="{grid}" stroke="#e4e4e4" stroke-width=".7"/>'
-        yield f'<path d="M{self.left} {self.top}V{self.bottom}H{self.right}{ticks}" fill="none" stroke="#444"/>'
+        outline = f"M{self.left} {self.top}V{self.bottom}H{self.right}"
+        yield f'<path d="{outline}{ticks}" fill="none" stroke="#444"/>'
         for value, label in self.across.ticks:
             yield _text(label, self.x(value), self.bottom + 16, "middle")
         for value, label in self.up.ticks:
             yield _text(label, self.left - 7, self.y(value) + 4, "end")
         yield _text(figure.xlabel, (self.left + self.right) / 2, self.bottom + 32, "middle")
-        yield f'<g transform="rotate(-90)">{_text(figure.ylabel, -(self.top + self.bottom) / 2, 14, "middle")}</g>'
+        upright = _text(figure.ylabel, -(self.top + self.bottom) / 2, 14, "middle")
+        yield f'<g transform="rotate(-90)">{upright}</g>'
 
     def path(self, layer: Layer) -> str:
         xs, ys, zero = list(map(self.x, layer.x)), list(map(self.y, layer.y)), self.y(0)
@@ -105,7 +108,8 @@ def _drawn(layer: Layer, path: str) -> str:
         paint = f'fill="{colour}" fill-opacity=".85"'
     elif layer.kind in ("area", "bars"):
         # Fills differ in darkness as well as in hue.
-        paint = f'fill="{colour}" fill-opacity="{(0.3, 0.7, 0.15, 0.5, 0.85)[index]}" stroke="{colour}" stroke-width=".6"'
+        opacity = (0.3, 0.7, 0.15, 0.5, 0.85)[index]
+        paint = f'fill="{colour}" fill-opacity="{opacity}" stroke="{colour}" stroke-width=".6"'
     else:
         width, dashes = (1, "4 3") if layer.kind in ("vline", "hline") else (1.7, _DASHES[index])
         paint = f'fill="none" stroke="{colour}" stroke-width="{width}" stroke-dasharray="{dashes}"'

@@ -131,8 +131,9 @@ def _paragraph(content: Inlines, width: int) -> list[Line]:
             continue
         tex = inline.tex
         if pending and isinstance(after := pending[-1], Text) and re.match(r"[.,;:?](\s|$)", after.text):
+            # Punctuation goes with the formula, where it would otherwise start the next line alone.
             pending[-1] = after._replace(text=after.text[1:])
-            tex += "" if read(tex).fault or (tex.endswith(("}", r"\\")) and r"\end" in tex) else after.text[0]
+            tex = re.sub(r"(?=\\end\{(?:align|gather|cases|split)[a-z*]*\}$)|$", after.text[0], tex, count=1)
         parts += [_prose(run, width), _display(tex, width, 0 if alone and not inline.display else _MARGIN)]
         run = []
     parts.append(_prose(run, width))
@@ -146,7 +147,7 @@ def _prose(inlines: list[Inline], width: int) -> list[Line]:
 
 
 def _is_tall(row: Row, alone: bool) -> bool:
-    """Whether inline math is better stacked: a matrix, nested fractions, or a fraction with no text beside it."""
+    """Whether inline math is better stacked: a matrix, nested fractions, or a fraction on its own."""
     for node in descendants(row):
         if isinstance(node, Grid) and node.kind != "stack" and len(node.rows) > 1:
             return True

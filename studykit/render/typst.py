@@ -26,7 +26,7 @@ from studykit.render.images import Assets, is_remote
 from studykit.render.markdown import parse
 from studykit.render.math.reader import read
 from studykit.render.math.segments import length, segments
-from studykit.render.math.tree import Group, Row
+from studykit.render.math.tree import Group, Row, kind_of
 from studykit.render.math.typst import to_typst_math
 from studykit.render.shapes import by_shape, has_pictures
 from studykit.render.svg import to_svg
@@ -50,6 +50,7 @@ PREAMBLE = """\
   set par(justify: false, leading: 0.8em)
   parts.pos().map(part => shrunk(part, room.width)).join(sym.zws)
 }))
+#let quoted(body) = block(inset: (left: 1em, y: 0.2em), stroke: (left: 1.5pt + gray), body)
 #let narrowed(body) = layout(room => align(center, shrunk(body, room.width)))
 #let picture(source) = context shrunk(image(source), 12cm.to-absolute())
 """
@@ -84,8 +85,14 @@ def formula(math: Math) -> str:
 
 
 def _sources(parts: list[Row]) -> list[str]:
-    # The empty operand keeps a part's leading operator spaced as an infix.
-    return [to_typst_math((Group(()), *part) if number else part) for number, part in enumerate(parts)]
+    return [to_typst_math(_spaced(part, number > 0)) for number, part in enumerate(parts)]
+
+
+def _spaced(part: Row, continues: bool) -> Row:
+    """An empty operand keeps the space beside an operator or a comma at the edge of a part."""
+    lead = continues and kind_of(part[0]) in ("relation", "binary")
+    trail = bool(part) and kind_of(part[-1]) == "punctuation"
+    return (Group(()),) * lead + part + (Group(()),) * trail
 
 
 @dataclass(frozen=True)
@@ -107,7 +114,7 @@ class _Writer:
             case Code(text):
                 return f"#raw(block: true, {string(text)})"
             case Quote(blocks):
-                return f"#block(inset: (left: 1em, y: 0.2em), stroke: (left: 1.5pt + gray))[{self.blocks(blocks)}]"
+                return f"#quoted[{self.blocks(blocks)}]"
             case Listing(items, start):
                 opening = "#list()" if start is None else f"#enum(start: {start})"
                 return opening + "".join(f"[{self.blocks(item)}]" for item in items)

@@ -24,7 +24,7 @@ LECTURE = [
     r"\begin{align*} a &= b \\[4pt] &\le c \tag{1} \label{eq:one} \end{align*}",
     r"\begin{eqnarray} a & = & b \nonumber \\ & < & c \end{eqnarray}",
     r"\begin{dcases} 1 & \text{if $x > 0$, i.e.\ {positive}} \\ 0 & \mbox{else} \end{dcases}",
-    r"\color{red} x + \textcolor{blue}{y} + {\rm Var}(X) + {\bf x} + {\cal F} + \textbf{no} \hspace{1cm} 2 in",
+    r"\color{red} x + \textcolor{blue}{y} + {\rm Var}(X) {\bf x} {\cal F} + \textbf{no} \hspace{1cm} 2 in",
     r"\newcommand{\Ex}[2][P]{\mathbb{E}_{#1}\left[#2\right]} \def\half{\frac12} \Ex{X} + \Ex[Q]{\half}",
     r"\DeclareMathOperator{\MSE}{MSE} \MSE(\hat\theta) \xrightarrow[n \to \infty]{a.s.} 0 \pmod{2}",
     r"\limsup_{n} \int\limits_0^1 \iint_A \sqrt[3]{x}\,\mathrm{d}x \quad \text{Cram\'er--Rao} \; 95\%",

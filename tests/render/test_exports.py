@@ -100,8 +100,10 @@ def test_images_stay_inside_the_deck(deck, source):
 def test_caching_by_shape_changes_nothing():
     rng = random.Random(5)
     forms = [
-        r"N. a\nN. b", "- N) a", r"$\fracNN + x^N + x_{N} \sqrtN \sqrt N \mathbf{N} \text{N}$", "$N and $N", "&#N;",
-        "|a|N|\n|-|-|\n|N|N|", "<https://example.org/N>", r"$\frac{N}{N}$ is N. So {N}", "$$a\\\\[Npt]N{,}N$$",
+        r"N. a\nN. b", "- N) a", r"$\fracNN + x^N + x_{N} \sqrtN \sqrt N \mathbf{N} \text{N}$",
+        "$N and $N", "&#N;",
+        "|a|N|\n|-|-|\n|N|N|", "<https://example.org/N>", r"$\frac{N}{N}$ is N. So {N}",
+        "$$a\\\\[Npt]N{,}N$$",
     ]  # fmt: skip
     for form in forms * 8:
         text = re.sub(
@@ -143,7 +145,8 @@ def test_latex_compiles(deck, tmp_path):
         return asset.name
 
     body = latex.to_latex(everything(COURSE + LECTURE) + "\n\n" + EVERY_BLOCK, folder=deck, embed=embed)
-    source = rf"\documentclass{{article}}{latex.PREAMBLE}\begin{{document}}{latex.escape(AWKWARD)} {body}\end{{document}}"
+    body = latex.escape(AWKWARD) + body
+    source = rf"\documentclass{{article}}{latex.PREAMBLE}\begin{{document}}{body}\end{{document}}"
     (tmp_path / "a.tex").write_text(source, encoding="utf-8")
     run = subprocess.run(
         ["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, capture_output=True, input=b""
@@ -186,13 +189,7 @@ def test_chromium_stacks_fractions_draws_bars_and_wraps_lists():
 
 def test_a_figure_has_round_ticks_and_a_legend():
     labels = [text.text for text in ElementTree.fromstring(to_svg(bell())).findall(".//{*}text")]
-    assert labels == [
-        *["−4", "−3", "−2", "−1", "0", "1", "2", "3", "4", "0.0", "0.5", "1.0"],
-        "z",
-        "density",
-        "null",
-        "tail",
-    ]
+    assert " ".join(labels) == "−4 −3 −2 −1 0 1 2 3 4 0.0 0.2 0.4 0.6 0.8 1.0 z density null tail"
     assert to_png(bell()).startswith(b"\x89PNG")
 
 
@@ -218,6 +215,8 @@ def test_degenerate_figures_are_still_drawn(values):
         ("![a](https://example.org/a.png)", "never fetched"),
         ("![a](broken.png)", "damaged"),
         ("```figure\n{}\n```", "figure's data cannot be read"),
+        (">" * 100 + "a", "nested too deeply"),
+        (r"$\def\a{" + "x" * 15_000 + "}$" + r"$\a$ " * 300, "expand past the limit"),
         ("a" * 1_000_001, "longer than the limit"),
     ],
     ids=lambda value: value[:20],

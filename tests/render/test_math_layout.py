@@ -76,6 +76,7 @@ def test_display_math_is_laid_out_in_two_dimensions(tex):
         (r"\frac{1}{\mathrm{a+b}}", "1/(a + b)"),
         (r"\sqrt n x+\sqrt{nx}+\sqrt{x^2}", "√n x + √(nx) + √(x²)"),
         (r"\sqrt23", "√2 3"),
+        (r"x\sqrt[3]{y}", "x ³√y"),
         (r"x^23", "x²3"),
         (r"e^{-x^2/2}y", "e^(−x²/2) y"),
         (r"e^{x^2}", "e^(x²)"),
@@ -123,14 +124,16 @@ def test_what_sympy_prints_can_be_read():
     x, n, theta = s.symbols("x n theta_hat", positive=True)
     f = s.Function("f")
     for value in [
-        s.Piecewise((x, s.And(x > 1, x < 2)), (0, True)), s.Sum(1 / x**n, (n, 0, s.oo)), s.Product(x, (n, 1, 3)),
+        s.Piecewise((x, s.And(x > 1, x < 2)), (0, True)),
+        s.Sum(1 / x**n, (n, 0, s.oo)), s.Product(x, (n, 1, 3)),
         s.Integral(s.exp(-(x**2)), (x, 0, 1)), s.Derivative(f(x, n), x, 2), s.Limit(1 / x, x, 0),
         s.Matrix([[1, x], [theta, 2]]), s.eye(12), s.erf(x) + s.erfc(x) + s.gamma(x) + s.lowergamma(n, x),
         s.polygamma(1, x) + s.beta(x, n) + s.binomial(n, x) + s.factorial(n), s.floor(x) + s.ceiling(x),
         s.Abs(x - 1) + s.Max(x, 1) + s.sign(x - 1) + s.Mod(n, 3), s.root(x, 3) + s.Float("1e-30") + s.atan(x),
         s.Interval.Lopen(0, 1) | s.FiniteSet(3), s.Subs(f(x), x, 1), s.hyper((1,), (2,), x), s.EulerGamma,
         s.meijerg([1], [], [], [0], x), s.Heaviside(x - 1) + s.KroneckerDelta(n, 1), s.nan, s.zoo, s.S.Reals,
-        s.Ne(x, 1), s.Order(x**2), s.LambertW(x) + s.besseli(0, x) + s.RisingFactorial(x, n), s.true, (x, [n]),
+        s.Ne(x, 1), s.Order(x**2),
+        s.LambertW(x) + s.besseli(0, x) + s.RisingFactorial(x, n), s.true, (x, [n]),
     ]:  # fmt: skip
         tex = s.latex(value)
         assert not read(tex).fault, tex

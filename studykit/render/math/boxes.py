@@ -58,7 +58,7 @@ def stack(boxes: Sequence[Box], main: int, align: str = "c") -> Box:
 def bracket(character: str, height: int, base: int) -> Box:
     if height == 1 or character not in _TALL:
         return text(character)
-    top, filler, middle, bottom = _TALL[character]
+    top, filler, middle, bottom = tuple(_TALL[character])
     lines = [top, *filler * (height - 2), bottom]
     if height > 2:
         lines[min(max(base, 1), height - 2)] = middle

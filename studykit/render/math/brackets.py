@@ -105,9 +105,9 @@ def _signs(nodes: list[Node]) -> Row:
     done: list[Node] = []
     before = "open"
     for position, node in enumerate(nodes, 1):
-        if isinstance(node, Atom) and node.kind == "binary":
-            if before in _EXPECTS_OPERAND or position == len(nodes):
-                node = node._replace(kind="sign")
+        lacks_operand = before in _EXPECTS_OPERAND or position == len(nodes)
+        if isinstance(node, Atom) and node.kind == "binary" and lacks_operand:
+            node = node._replace(kind="sign")
         done.append(node)
         if kind_of(node) != "space":
             before = kind_of(node)

@@ -45,6 +45,8 @@ def _wants_air(left: Node, right: Node) -> bool:
     """A fraction's rule must not touch a minus sign or a neighbour, nor a root the next factor."""
     if isinstance(left, Fraction) or isinstance(right, Fraction):
         return kind_of(left) != "open" and kind_of(right) not in ("close", "punctuation")
+    if isinstance(right, Root) and right.degree:
+        return True
     if isinstance(left, Scripts) and raised(left.sup) is None and kind_of(right) in ("letter", "compound"):
         return True
     return isinstance(left, Root) and kind_of(right) in ("letter", "number", "compound")
@@ -156,7 +158,7 @@ def _marked(node: Marked, compact: bool) -> Box:
     if node.mark == "cancel":
         return body._replace(lines=tuple("".join(c + "\u0336" for c in row) for row in body.lines))
     if node.mark.endswith("brace"):
-        left, point, right = "╰┬╯" if node.mark == "underbrace" else "╭┴╮"
+        left, point, right = tuple("╰┬╯" if node.mark == "underbrace" else "╭┴╮")
         mark = left + point.center(max(width - 2, 1), "─") + right
     elif node.mark in ("overline", "bar", "underline"):
         mark = ("‾" if node.mark == "underline" else "_") * width
@@ -173,16 +175,15 @@ def _grid(grid: Grid) -> Box:
     cells = [[layout(cell, grid.kind != "aligned") for cell in row] for row in grid.rows]
     widths = [max(box.width for box in column) for column in zip(*cells, strict=True)]
     gaps = [_column_gap(grid, column) for column in range(len(widths) + 1)]
-    rule = text("".join(
-        gap.replace(" ", "─").replace("│", "┼") + "─" * width for gap, width in zip(gaps, [*widths, 0], strict=True)
-    ))  # fmt: skip
+    blank = _grid_row([text(" " * width) for width in widths], gaps)
+    rule = text(blank.lines[0].replace(" ", "─").replace("│", "┼"))
     roomy = any(box.height > 1 for row in cells for box in row) or (grid.kind == "cases" and len(cells) == 2)
     lines: list[Box] = []
     for number, row in enumerate(cells):
         if number in grid.row_rules:
             lines.append(rule)
         elif number and roomy:
-            lines.append(_grid_row([text(" " * width) for width in widths], gaps))
+            lines.append(blank)
         lines.append(_grid_row(list(map(padded, row, widths, grid.aligns)), gaps))
     whole = stack(lines + [rule] * (len(cells) in grid.row_rules), 0)
     return whole if len(lines) == 1 else whole._replace(base=(whole.height - 1) // 2)

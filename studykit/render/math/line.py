@@ -43,7 +43,8 @@ def line(row: Row, tight: bool = False) -> str:
         part = _node(node, tight)
         if isinstance(node, Fraction) and not _stands_alone(items, position):
             part = f"({part})"
-        if loose_end and not gap and _runs_on(items[position - 1][1], node):
+        indexed = position and isinstance(node, Root) and node.degree
+        if not gap and (indexed or (loose_end and _runs_on(items[position - 1][1], node))):
             gap = 1
         text += " " * gap + part
         loose_end = isinstance(node, Root) or (isinstance(node, Scripts) and not _has_small_scripts(node))
@@ -96,7 +97,8 @@ def _node(node: Node, tight: bool) -> str:
             return f"{line(top, tight)}, {line(bottom, tight)}"
         case Fraction(top, bottom):
             above, below = line(top, tight), line(bottom, tight)
-            return f"{above if _is_product(top) else f'({above})'}/{below if _is_factor(bottom) else f'({below})'}"
+            above = above if _is_product(top) else f"({above})"
+            return f"{above}/{below}" if _is_factor(bottom) else f"{above}/({below})"
         case Root(body, degree):
             sign = (raised(degree) or f"({line(degree, True)})" if degree else "") + "√"
             return sign + (line(body, tight) if is_simple(body) else f"({line(body, tight)})")

@@ -47,11 +47,14 @@ _BIG = {name: float(attributes["minsize"][:-2]) for name, (_, attributes) in
         (commands.BIG | commands.BIG_OPEN_CLOSE).items()}  # fmt: skip
 COMMANDS = frozenset({
     *REWRITTEN, *_FRACTIONS, *_MARKS, *_RECLASSED, *_BIG, *symbols.FONTS, *symbols.FONT_SWITCHES,
-    *commands.EXTENSIBLE_ARROWS, r"\left", r"\middle", r"\right", r"\sqrt", r"\overset", r"\underset", r"\not",
-    r"\limits", r"\nolimits", r"\over", r"\choose", r"\atop", r"\hline", r"\\",
+    *commands.EXTENSIBLE_ARROWS, r"\left", r"\middle", r"\right", r"\sqrt", r"\overset", r"\underset",
+    r"\not", r"\limits", r"\nolimits", r"\over", r"\choose", r"\atop", r"\hline", r"\\",
 })  # fmt: skip
 _MISSING = "a command, ^ or _ lacks its argument"
-_PARSER_ERRORS = tuple(error for error in vars(exceptions).values() if isinstance(error, type))
+_PARSER_ERRORS: tuple[type[Exception], ...] = (
+    *(error for error in vars(exceptions).values() if isinstance(error, type)),
+    *(StopIteration, IndexError, ValueError),
+)
 
 
 class Formula(NamedTuple):
@@ -87,7 +90,7 @@ class _Reader:
             ) from None
         except RecursionError:
             raise LimitError(TOO_DEEP) from None
-        except (*_PARSER_ERRORS, StopIteration, IndexError, ValueError):
+        except _PARSER_ERRORS:
             raise StudykitError(_MISSING) from None
         if any(item.token in ("&", r"\\") for item in parsed):
             return self.grid(parsed, "aligned", "", font)
@@ -141,7 +144,7 @@ class _Reader:
         if token in _FRACTIONS:
             binomial = "binom" in token
             fraction = Fraction(first, last, not (binomial or item.attributes), _SIZES.get(token[1], "auto"))
-            left, right = "()" if binomial else (item.delimiter or "..")[:2]
+            left, right = tuple("()" if binomial else (item.delimiter or "..")[:2])
             return (fraction if left == "." else Fenced(left, (fraction,), right),)
         if token in (r"\sqrt", r"\root"):
             return (Root(first, last if len(arguments) > 1 else ()),)

@@ -131,9 +131,9 @@ def _grid(grid: Grid) -> str:
             options.append(f"align: #{side}")
     if grid.kind != "stack":
         options.append("row-gap: #0.45em, column-gap: #1em")
-    # Typst runs rules at the sides past the corners, so those are left out.
-    inner = grid.column_rules - {0, len(grid.aligns)}
-    if grid.row_rules or inner:
-        across, down = ("".join(f"{n}," for n in sorted(rules)) for rules in (grid.row_rules, inner))
+    # Typst draws a matrix's outer rules against its entries, so only the inner ones are kept.
+    inner = grid.row_rules - {0, len(grid.rows)}, grid.column_rules - {0, len(grid.aligns)}
+    if any(inner):
+        across, down = ("".join(f"{n}," for n in sorted(rules)) for rules in inner)
         options.append(f"augment: #(hline: ({across}), vline: ({down}), stroke: 0.5pt)")
     return f"mat({', '.join(options)}, {' ; '.join(rows)})"
