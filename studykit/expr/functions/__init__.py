@@ -1,0 +1,1 @@
+"""The functions of the language itself. The rest come from the engine."""

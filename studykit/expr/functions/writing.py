@@ -1,0 +1,107 @@
+"""Writing values in a problem
+
+These shape what `@{...}` prints.
+"""
+
+from fractions import Fraction
+
+from studykit.errors import ExpressionError
+from studykit.expr.functions.elementary import round_, signif
+from studykit.expr.latex import name_latex
+from studykit.expr.operations import Value, is_list, multiply, vector, whole
+from studykit.expr.show import Written, decimal, fraction, latex, markdown, written, written_items
+from studykit.stats.numbers import exact
+
+
+def fixed(x: Value, places: Value) -> Value:
+    """A number, or each of a list, written with so many decimal places.
+
+    Example: fixed(2.5, 2)
+    """
+    if is_list(x):
+        return tuple(fixed(item, places) for item in vector(x))
+    return Written.of(decimal(round_(x, places), whole(places, "The number of places")))
+
+
+def figures(x: Value, count: Value) -> Value:
+    """A number, or each of a list, written to so many significant figures.
+
+    Example: figures(2 / 3, 3)
+    """
+    return tuple(figures(item, count) for item in vector(x)) if is_list(x) else written(signif(x, count))
+
+
+def percent(x: Value) -> Written:
+    """A proportion written as a percentage.
+
+    Example: percent(0.95)
+    """
+    value = multiply(100, x)
+    shown = written(float(value) if isinstance(value, Fraction) and 10**6 % value.denominator else value)
+    return Written(f"{shown.text}%", rf"{shown.math}\%")
+
+
+def frac(x: Value) -> Value:
+    """An exact number, or each of a list, written as a fraction.
+
+    Example: frac(0.375)
+    """
+    return tuple(map(frac, vector(x))) if is_list(x) else fraction(exact(x))
+
+
+def join(items: Value, separator: str = ", ") -> Written:
+    """The items written one after another, such as the terms of a sum.
+
+    Example: join([1, 2, 3], " + ")
+    """
+    return Written(*(separator.join(map(write, vector(items))) for write in (markdown, latex)))
+
+
+def text(*parts: Value) -> str:
+    """Words and values joined into one text, such as an option's label.
+
+    Example: text("Reject above ", 1.645)
+    """
+    return "".join(map(markdown, parts))
+
+
+def table(data: Value = None, /, **rows: Value) -> Written:
+    """A table with a row for each list: `table(x=x, y=y)`, or `table({"Dose": x, "$p(x)$": p})`.
+
+    A list of rows also works, the first being the header.
+
+    Example: table(x=1..3, p=[0.2, 0.5, 0.3])
+    """
+    return _pipe_table(_cells(data, rows))
+
+
+def columns(data: Value = None, /, **lists: Value) -> Written:
+    """Like `table`, with a column for each list.
+
+    Example: columns({"Group": ["A", "B"], "Mean": [4.1, 5.3]})
+    """
+    return _pipe_table([list(row) for row in zip(*_cells(data, lists), strict=True)])
+
+
+def _cells(data: Value, named: dict[str, Value]) -> list[list[str]]:
+    if data is None:
+        data = {
+            name if len(name) > 2 and name.istitle() else f"${name_latex(name)}$": v
+            for name, v in named.items()
+        }
+    if isinstance(data, dict):
+        rows = [[label, *_row(row)] for label, row in data.items()]
+    else:
+        rows = [_row(row) for row in vector(data)]
+    if len(set(map(len, rows))) != 1:
+        raise ExpressionError("The lists of a table must have one length.")
+    return rows
+
+
+def _row(row: Value) -> list[str]:
+    return [item.text for item in written_items(vector(row))]
+
+
+def _pipe_table(rows: list[list[str]]) -> Written:
+    lines = ["| " + " | ".join(row) + " |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:])]
+    return Written.block("\n".join(lines))

@@ -1,0 +1,101 @@
+"""Running a script: once from a seed, and again with something changed."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from studykit.errors import ExpressionError, StudykitError
+from studykit.expr.evaluator import LOOKUPS, Lookup, Scope, evaluate
+from studykit.expr.operations import Value, truth, vector
+from studykit.expr.script import Script, Slip, Step
+from studykit.expr.show import as_printed
+
+MAX_ATTEMPTS = 1000
+
+
+@dataclass(frozen=True)
+class Run:
+    """Every step's value for one variant. `rejected` holds the line of each `require` that forced a redraw."""
+
+    script: Script
+    values: dict[str, Value]
+    rejected: tuple[int, ...] = ()
+
+    def value_of(self, step: Step, rng: Random | None = None) -> Value:
+        """The value of a line that is not one of the steps, such as a `verify`."""
+        return compute(step, Scope(self.values, rng))
+
+    def mistake(self, slip: Slip) -> dict[str, Value]:
+        """What a slip puts in place of its steps, for `redo`. In a slip, each name has its right value."""
+        return unpack(slip.step, self.value_of(slip.step))
+
+    def redo(
+        self,
+        target: str,
+        replace: Mapping[str, Value] | None = None,
+        *,
+        after_step: Callable[[str, Value], Value] | None = None,
+        lookup: Lookup | None = None,
+    ) -> dict[str, Value]:
+        """All values after rerunning those answer-block steps that lead to `target` and are affected.
+
+        `replace` fixes the values of some names. `after_step(name, value)` may alter each step's value.
+        `lookup(law, method, args)` stands in for each call of a law's method named in LOOKUPS.
+        """
+        replace = replace or {}
+        values = self.values | dict(replace)
+        changed = set(replace)
+        scope = Scope(values, lookup=lookup)
+        for step in self.script.behind(target):
+            names = [name for name in step.names if name not in replace]
+            if names and (not changed.isdisjoint(step.reads) or (lookup and step.calls & LOOKUPS)):
+                fresh = unpack(step, compute(step, scope))
+                values.update({name: fresh[name] for name in names})
+                changed.update(names)
+            for name in names if after_step else ():
+                if after_step and (altered := after_step(name, values[name])) is not values[name]:
+                    values[name] = altered
+                    changed.add(name)
+        return values
+
+
+def start(script: Script, seed: str, printed: Collection[str] = ()) -> Run:
+    """Run a script, drawing again until every `require` holds. `printed` names take their printed values."""
+    rejected: list[int] = []
+    for attempt in range(MAX_ATTEMPTS):
+        # Random hashes a text seed with SHA-512, and promises the same stream in every version.
+        scope = Scope({}, Random(f"{seed}:{attempt}"))
+        unmet = next((step for step in script.steps if not advance(step, scope, printed)), None)
+        if unmet is None:
+            return Run(script, scope.names, tuple(rejected))
+        rejected.append(unmet.line)
+    message = f"This `require` starves: no variant passed in {MAX_ATTEMPTS:,} draws. Widen it or the draws."
+    raise ExpressionError(message, max(set(rejected), key=rejected.count))
+
+
+def advance(step: Step, scope: Scope, printed: Collection[str] = ()) -> bool:
+    """Take one step. Return False if it is a `require` that does not hold."""
+    value = compute(step, scope)
+    if not step.names:
+        return bool(value)
+    for name, part in unpack(step, value).items():
+        scope.names[name] = as_printed(part) if name in printed else part
+    return True
+
+
+def compute(step: Step, scope: Scope) -> Any:
+    try:
+        value = evaluate(step.value, scope, formula=step.formula, reads=step.reads)
+        return value if step.names else truth(value)
+    except StudykitError as error:
+        raise ExpressionError(str(error), step.line) from error
+
+
+def unpack(step: Step, value: Value) -> dict[str, Value]:
+    if len(step.names) == 1:
+        return {step.names[0]: value}
+    if not isinstance(value, tuple) or len(value) != len(step.names):
+        count = len(step.names)
+        raise ExpressionError(f"{count} names on the left need a list of {count} values.", step.line)
+    return dict(zip(step.names, vector(value), strict=True))

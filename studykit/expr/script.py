@@ -1,0 +1,262 @@
+"""The lines of a problem's `given` and `answer` blocks."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+from studykit.errors import ExpressionError, StudykitError, suggestion
+from studykit.expr import tree
+from studykit.expr.strict import Reader
+from studykit.expr.tree import Node
+
+NUMERIC_KINDS = ("number", "integer", "probability", "interval", "list", "matrix")
+KINDS = (*NUMERIC_KINDS, "set", "formula", "distribution", "choice", "choices")
+UP_TO = ("factor", "shift", "affine", "monotone")
+DRAWS = frozenset({"randint", "uniform", "choice", "shuffle", "sample"})
+_FIRST_WORDS = (*KINDS, "symbol", "require", "verify", "slip", "hint")
+_QUOTED_OR_MARK = re.compile(r""""[^"\n]*"|'[^'\n]*'|[()\[\]{}#:]""")
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A line that computes. `names` is empty for a `require`, and longer than one to unpack a list."""
+
+    names: tuple[str, ...]
+    value: Node
+    line: int
+    formula: bool = False
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        return tree.free_names(self.value)
+
+    @cached_property
+    def calls(self) -> frozenset[str]:
+        """The names of the functions and methods that it calls."""
+        called = (node.function for node in tree.walk(self.value) if isinstance(node, tree.Call))
+        return frozenset(node.name for node in called if isinstance(node, tree.Name | tree.Attribute))
+
+    @cached_property
+    def draws(self) -> bool:
+        return bool(self.calls & DRAWS) and "simulate" not in self.calls
+
+
+@dataclass(frozen=True, eq=False)
+class Slip:
+    """A known mistake: `step` takes the place of the steps with its names."""
+
+    step: Step
+    message: str
+
+
+@dataclass(eq=False)
+class Answer:
+    """A step that the learner is asked for. `slips` are those of its part that lead to it."""
+
+    name: str
+    kind: str
+    line: int
+    parameters: tuple[str, ...] = ()
+    label: str = ""
+    exactly: bool = False
+    up_to: str = ""
+    tolerance: tuple[str, int | Fraction] | None = None
+    """("absolute", 0.01), ("relative", 0.02) or ("decimals", 2)."""
+    verifies: list[Step] = field(default_factory=list)
+    slips: list[Slip] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Block:
+    steps: list[Step] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
+    slips: list[Slip] = field(default_factory=list)
+    hints: list[tuple[str, int]] = field(default_factory=list)
+
+
+class Script:
+    """A problem's steps. Each block comes as its text and the number of its first line."""
+
+    def __init__(self, given: tuple[str, int], parts: Sequence[tuple[str, int]]) -> None:
+        self.given = read_block(*given)
+        self.parts = [read_block(*part) for part in parts]
+        self.answers = [answer for part in self.parts for answer in part.answers]
+        self.working = [step for part in self.parts for step in part.steps]
+        self.steps = self.given.steps + self.working
+        self.defines: dict[str, Step] = {}
+        self._behind: dict[str, tuple[Step, ...]] = {}
+        self._check_given()
+        self._check_steps()
+        for part in self.parts:
+            for slip in part.slips:
+                self._attach(slip, part)
+
+    def behind(self, name: str) -> tuple[Step, ...]:
+        """The steps of the answer blocks that lead to a name, in order, ending with its own."""
+        if name not in self._behind:
+            wanted, found = {name}, []
+            for step in reversed(self.working):
+                if wanted.intersection(step.names):
+                    wanted = wanted - set(step.names) | step.reads
+                    found.append(step)
+            self._behind[name] = tuple(reversed(found))
+        return self._behind[name]
+
+    def _check_given(self) -> None:
+        lines = [answer.line for answer in self.given.answers] + [line for _, line in self.given.hints]
+        if lines := lines + [slip.step.line for slip in self.given.slips]:
+            raise ExpressionError("Answers, slips and hints belong in an `answer` block.", min(lines))
+
+    def _check_steps(self) -> None:
+        for step in self.steps:
+            for name in step.names:
+                if name in self.defines:
+                    message = f"{name} is already set on line {self.defines[name].line}. Use another name."
+                    raise ExpressionError(message, step.line)
+                self.defines[name] = step
+        for step in self.working + [slip.step for part in self.parts for slip in part.slips]:
+            if step.draws:
+                raise ExpressionError("Move this random draw to the `given` block.", step.line)
+
+    def _attach(self, slip: Slip, part: Block) -> None:
+        for name in slip.step.names:
+            if name not in self.defines:
+                message = f"A slip replaces a step, and no step is named {name}."
+                raise ExpressionError(message + suggestion(name, self.defines), slip.step.line)
+        reached = [
+            answer
+            for answer in part.answers
+            if any(not s.reads.union(s.names).isdisjoint(slip.step.names) for s in self.behind(answer.name))
+        ]
+        if not reached:
+            message = "No answer of this part uses that step. Move the slip to a part that does."
+            raise ExpressionError(message, slip.step.line)
+        for answer in reached:
+            answer.slips.append(slip)
+
+
+def read_block(source: str, first_line: int = 1) -> Block:
+    block = Block()
+    for text, line in _lines(source, first_line):
+        try:
+            _read_line(text, line, block)
+        except StudykitError as error:
+            raise ExpressionError(str(error), line) from error
+    return block
+
+
+def _lines(source: str, first_line: int) -> Iterator[tuple[str, int]]:
+    """Logical lines without comments. One goes on while a bracket is open."""
+    held: list[str] = []
+    depth = 0
+    lines = source.split("\n")
+    for number, text in enumerate(lines, first_line):
+        for mark in _QUOTED_OR_MARK.finditer(text):
+            if mark[0] == ":" and depth == 0:  # Prose follows.
+                break
+            if mark[0] == "#":
+                text = text[: mark.start()]
+                break
+            depth += (mark[0] in "([{") - (mark[0] in ")]}")
+        held.append(text)
+        if depth <= 0 or number == first_line + len(lines) - 1:
+            if whole := " ".join(held).strip():
+                yield whole, number - len(held) + 1
+            held, depth = [], 0
+
+
+def _read_line(text: str, line: int, block: Block) -> None:
+    reader = Reader(text)
+    word = reader.token.lower()
+    if reader.following() in ("=", ","):
+        block.steps.append(_assignment(reader, line))
+    elif word not in _FIRST_WORDS:
+        advice = suggestion(word, _FIRST_WORDS) or " Write `name = value`, or start with an answer's kind."
+        raise ExpressionError(f"A line cannot start with `{reader.token}`.{advice}")
+    else:
+        reader.advance()
+        if word == "hint":
+            block.hints.append((_prose(reader), line))
+            return
+        if word == "slip":
+            block.slips.append(Slip(_assignment(reader, line), _prose(reader)))
+            return
+        _statement(word, reader, line, block)
+    reader.finish()
+
+
+def _statement(word: str, reader: Reader, line: int, block: Block) -> None:
+    if word == "symbol":
+        block.steps.extend(_symbols(reader, line))
+    elif word == "require":
+        block.steps.append(Step((), reader.expression(), line))
+    elif word == "verify":
+        if not block.answers:
+            raise ExpressionError("Put `verify` below the answer that it checks, such as `number t = ...`.")
+        answer = block.answers[-1]
+        answer.verifies.append(Step((answer.name,), reader.expression(), line, answer.kind == "formula"))
+    else:
+        answer = Answer(reader.name(), word, line)
+        if reader.take("("):
+            answer.parameters = reader.names()
+            reader.expect(")")
+        if reader.kind == "text":
+            answer.label = reader.advance()[1:-1]
+        reader.expect("=")
+        block.steps.append(Step((answer.name,), reader.expression(), line, word == "formula"))
+        _modifier(reader, answer)
+        block.answers.append(answer)
+
+
+def _assignment(reader: Reader, line: int) -> Step:
+    names = reader.names()
+    reader.expect("=")
+    return Step(names, reader.expression(), line)
+
+
+def _prose(reader: Reader) -> str:
+    if reader.token != ":" or not (text := reader.text[reader.end :].strip()):
+        raise reader.unexpected("`:` and a sentence for the learner")
+    return text
+
+
+def _symbols(reader: Reader, line: int) -> list[Step]:
+    """`symbol x, y in (0, 1)` is short for a call of the engine's `symbol` for each name."""
+    names = reader.names()
+    domain: tuple[Node, ...] = ()
+    if reader.take("in"):
+        integer = reader.take("integers")
+        if not (reader.take("(") or reader.take("[")):
+            raise reader.unexpected("a domain, such as `(0, inf)` or `integers(1, inf)`")
+        low = reader.expression()
+        reader.expect(",")
+        domain = (low, reader.expression(), tree.Name("true" if integer else "false"))
+        if not reader.take("]"):
+            reader.expect(")")
+    return [Step((name,), tree.Call(tree.Name("symbol"), (tree.Text(name), *domain)), line) for name in names]
+
+
+def _modifier(reader: Reader, answer: Answer) -> None:
+    word = reader.token
+    if reader.take("exactly"):
+        answer.exactly = True
+    elif reader.take("up"):
+        reader.expect("to")
+        answer.up_to = reader.advance()
+        if answer.up_to not in UP_TO or answer.kind != "formula":
+            raise ExpressionError(f"Only a formula takes `up to`, followed by one of: {', '.join(UP_TO)}.")
+    elif reader.take("within") or reader.take("decimals"):
+        amount = reader.expression()
+        if not isinstance(amount, tree.Number) or answer.kind not in NUMERIC_KINDS:
+            raise ExpressionError("Write `within 0.01`, `within 2%` or `decimals 2` after a numeric answer.")
+        if word == "within":
+            relative = reader.take("%")
+            answer.tolerance = (
+                ("relative", Fraction(amount.value, 100)) if relative else ("absolute", amount.value)
+            )
+        elif amount.value in range(13):
+            answer.tolerance = ("decimals", amount.value)
+        else:
+            raise ExpressionError("`decimals` takes a whole number from 0 to 12.")

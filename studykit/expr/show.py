@@ -1,0 +1,220 @@
+"""Values as text: for a reader (Markdown, LaTeX, plain), and as source that evaluates to them."""
+
+import math
+import re
+from fractions import Fraction
+from functools import lru_cache
+
+from studykit.errors import ExpressionError
+from studykit.expr.figure import Figure, Layer
+from studykit.expr.latex import name_latex
+from studykit.expr.operations import PLAIN, Value, is_list, vector
+from studykit.stats.lazy import sympy
+from studykit.stats.numbers import format_number, is_symbolic, kind_of, tidy
+from studykit.stats.regions import Region, Span
+
+_EXACT_DIGITS = 8
+_LAW_NAMES = {"Normal": "N(%s)", "StudentT": "t_{%s}", "ChiSquared": r"\chi^2_{%s}", "FDist": "F_{%s}"}
+_SYMPY_NAMES = re.compile(r"\b(E|oo|Abs|Max|Min|ceiling|Mod|True|False)\b")
+_OUR_NAMES = {"E": "exp(1)", "oo": "inf", "ceiling": "ceil"}
+
+
+class Written:
+    """A value already written: as Markdown, and as LaTeX for use inside math."""
+
+    __slots__ = ("math", "text")
+
+    def __init__(self, text: str, math: str) -> None:
+        self.text, self.math = text, math
+
+    @classmethod
+    def of(cls, text: str) -> "Written":
+        return cls(text, text)
+
+    @classmethod
+    def formula(cls, math: str) -> "Written":
+        return cls(f"${math}$", math)
+
+    @classmethod
+    def block(cls, markdown: str) -> "Written":
+        return cls(f"\n\n{markdown}\n\n", "")
+
+
+def markdown(value: Value) -> str:
+    return written(value).text
+
+
+def latex(value: Value) -> str:
+    return written(value).math
+
+
+def written(value: Value) -> Written:
+    if type(value) in PLAIN:
+        return _number(value)
+    if isinstance(value, Written):
+        return value
+    if isinstance(value, str):
+        return Written.of(value)
+    if is_list(value):
+        return _list(vector(value))
+    if is_symbolic(value):
+        return Written.formula(_formula(value))
+    if isinstance(value, frozenset):
+        return Written.formula(rf"\{{{', '.join(map(latex, vector(value)))}\}}" if value else r"\varnothing")
+    if isinstance(value, Region):
+        return Written.formula(r" \cup ".join(_span(s, value.integer) for s in value.spans) or r"\varnothing")
+    if isinstance(value, dict):
+        chosen = "; ".join(label for label, right in value.items() if right is True) or "none"
+        return Written(chosen, rf"\text{{{chosen}}}")
+    if isinstance(value, Figure):
+        return Written.block(value.to_markdown())
+    if hasattr(value, "family"):
+        form = _LAW_NAMES.get(value.family, rf"\text{{{value.family}}}(%s)")
+        return Written.formula(form % ", ".join(map(latex, value.parameters)))
+    advice = "Put it inside plot(...)." if isinstance(value, Layer) else "Print one of its values."
+    raise ExpressionError(f"Cannot print {kind_of(value)} here. {advice}")
+
+
+def places(value: Value) -> int | None:
+    """The decimal places of an exact number that is short enough to print whole."""
+    if isinstance(value, float) or 10**12 % value.denominator or abs(value.numerator) >= 10**15:
+        return None
+    count = next(k for k in range(13) if 10**k % value.denominator == 0)
+    digits = abs(value.numerator) * 10**count // value.denominator
+    return count if count <= 2 or digits < 10**_EXACT_DIGITS else None
+
+
+def decimal(value: int | Fraction, count: int) -> str:
+    """An exact decimal with at least the places that it needs."""
+    if count <= 0:
+        return str(int(value))
+    digits = str(abs(value.numerator) * 10**count // value.denominator).rjust(count + 1, "0")
+    return f"{'-' if value.numerator < 0 else ''}{digits[:-count]}.{digits[-count:]}"
+
+
+def fraction(value: int | Fraction) -> Written:
+    if value.denominator == 1:
+        return Written.of(str(value))
+    sign = "-" if value < 0 else ""
+    return Written(str(value), rf"{sign}\frac{{{abs(value.numerator)}}}{{{value.denominator}}}")
+
+
+def _is_simple(value: Value) -> bool:
+    """Whether a fraction reads better than its decimals."""
+    if not isinstance(value, Fraction):
+        return False
+    top, bottom = abs(value.numerator), value.denominator
+    return top < bottom <= 100 or (bottom <= 12 and top <= 40)
+
+
+def _rounded(value: Value) -> str:
+    """Four significant figures, and at least two places so that differences of means survive."""
+    size = abs(value)
+    return format_number(value, len(str(int(size))) + 2 if 100 <= size < 10**9 else 4)
+
+
+def _number(value: Value) -> Written:
+    if isinstance(value, bool):
+        return Written(word := str(value).lower(), rf"\text{{{word}}}")
+    if (count := places(value)) is not None:
+        return Written.of(decimal(value, count))
+    if _is_simple(value):
+        return fraction(value)
+    if value in (math.inf, -math.inf):
+        return Written.formula(r"\infty" if value > 0 else r"-\infty")
+    digits, _, exponent = _rounded(value).partition("e")
+    return Written.formula(rf"{digits} \times 10^{{{exponent}}}") if exponent else Written.of(digits)
+
+
+def as_printed(value: Value) -> Value:
+    """A number or list as a reader of its printed form would know it."""
+    if type(value) is tuple:
+        return tuple(map(as_printed, value))
+    if type(value) not in PLAIN or places(value) is not None or _is_simple(value) or abs(value) == math.inf:
+        return value
+    return tidy(Fraction(_rounded(value)))
+
+
+def written_items(items: tuple[Value, ...]) -> list[Written]:
+    """Measurements share their number of places: 330.0 beside 331.2."""
+    counts = [places(item) if type(item) in (int, Fraction) else None for item in items]
+    if None in counts or not 0 < (most := max((count or 0 for count in counts), default=0)) <= 4:
+        return list(map(written, items))
+    return [Written.of(decimal(item, most)) for item in items]
+
+
+def _list(items: tuple[Value, ...]) -> Written:
+    if items and all(map(is_list, items)):
+        rows = r" \\ ".join(" & ".join(map(latex, vector(row))) for row in items)
+        return Written.formula(rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}")
+    shown = written_items(items)
+    return Written(", ".join(item.text for item in shown), f"({', '.join(item.math for item in shown)})")
+
+
+def _span(span: Span, integer: bool) -> str:
+    low, high = span.low, span.high
+    if low == high:
+        return rf"\{{{latex(low)}\}}"
+    if not integer:
+        return (
+            f"{'[' if span.low_closed else '('}{latex(low)}, {latex(high)}{']' if span.high_closed else ')'}"
+        )
+    if high - low <= 4:
+        return rf"\{{{', '.join(map(str, range(int(low), int(high) + 1)))}\}}"
+    head = [] if low == -math.inf else [low, low + 1]
+    tail = [] if high == math.inf else [high] if head else [high - 1, high]
+    return r"\{" + ", ".join([*map(str, head), r"\ldots", *map(str, tail)]) + r"\}"
+
+
+@lru_cache(maxsize=4096)
+def _formula(value: Value) -> str:
+    short = value.xreplace({x: sympy.Float(x, 4) for x in value.atoms(sympy.Float)})
+    names = {x: name_latex(x.name) for x in value.free_symbols}
+    return str(sympy.latex(short, symbol_names=names))
+
+
+def source(value: Value) -> str:
+    """Text of the language that evaluates to this value, given its symbols."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return repr(value)
+    if type(value) in PLAIN:
+        if max(abs(value.numerator), value.denominator) >= 10**400:
+            return format_number(value, 17)
+        return str(value) if (count := places(value)) is None else decimal(value, count)
+    if isinstance(value, str):
+        return f"'{value}'" if '"' in value else f'"{value}"'
+    if is_list(value):
+        return f"[{', '.join(map(source, vector(value)))}]"
+    if isinstance(value, frozenset):
+        return f"{{{', '.join(map(source, vector(value)))}}}"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{source(label)}: {source(item)}' for label, item in value.items())}}}"
+    return _formula_source(value) if is_symbolic(value) else str(value)
+
+
+@lru_cache(maxsize=4096)
+def _formula_source(value: Value) -> str:
+    own = {x.name for x in value.free_symbols}
+    text = str(value).replace("**", "^").replace(" & ", " and ").replace(" | ", " or ")
+    return _SYMPY_NAMES.sub(lambda m: m[0] if m[0] in own else _OUR_NAMES.get(m[0], m[0].lower()), text)
+
+
+def plain(value: Value, figures: int = 4) -> str:
+    """A value for a terminal or a label, with numbers as decimals to so many figures."""
+    if isinstance(value, Written):
+        return value.text.strip()
+    if isinstance(value, str):
+        return value
+    if type(value) is int and abs(value) < 10**60:
+        return str(value)
+    if type(value) in (int, Fraction, float):
+        return format_number(value, figures)
+    if is_list(value):
+        return f"[{', '.join(plain(item, figures) for item in vector(value))}]"
+    if isinstance(value, Figure | Layer):
+        return "a figure"
+    if hasattr(value, "family"):
+        return f"{value.family}({', '.join(plain(item, figures) for item in value.parameters)})"
+    return "a function" if callable(value) and not is_symbolic(value) else source(value)

@@ -1,0 +1,87 @@
+"""Drawing a variant of an item from a seed."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from studykit.content.model import Item
+from studykit.errors import ExpressionError, StudykitError
+from studykit.expr import show
+from studykit.expr.operations import PLAIN, Value
+from studykit.expr.run import Run, start
+from studykit.expr.script import Answer, Script
+from studykit.marking.freeze import freeze
+from studykit.marking.key import Key
+from studykit.problems.template import Template, compile_template
+from studykit.problems.variant import Variant, VariantPart
+from studykit.stats.deadline import time_limit
+
+SECONDS = 10
+
+
+class TemplateError(StudykitError):
+    """A problem that cannot be drawn. `reason` is the message without its place."""
+
+    def __init__(self, message: str, line: int = 0, reason: str = "") -> None:
+        super().__init__(message)
+        self.line, self.reason = line, reason
+
+
+def generate(item: Item, seed: int) -> Variant:
+    if item.kind == "card":
+        return Variant(item.id, seed, item.stem, tuple(VariantPart(p.front, p.back) for p in item.parts))
+    return draw(item, seed)[0]
+
+
+def draw(item: Item, seed: int) -> tuple[Variant, Run]:
+    """A problem's variant, and the run of its steps."""
+    try:
+        with time_limit(SECONDS, "Drawing this problem"):
+            template = compile_template(item)
+            run = start(template.script, f"{item.id}:{seed}", template.printed)
+            return _variant(template, run, seed), run
+    except StudykitError as error:
+        line = getattr(error, "line", None) or item.line
+        raise TemplateError(f"{item.file}:{line}: {error}", line, str(error)) from error
+
+
+def replay(variant: Variant) -> Run:
+    """The run behind a variant, from the steps frozen in it and not from today's deck."""
+    with time_limit(SECONDS):
+        return start(_script(variant.source), f"{variant.id}:{variant.seed}", variant.printed)
+
+
+@lru_cache(maxsize=256)
+def _script(source: tuple[str, ...]) -> Script:
+    return Script((source[0], 1), [(block, 1) for block in source[1:]])
+
+
+def _variant(template: Template, run: Run, seed: int) -> Variant:
+    parts = tuple(
+        VariantPart(
+            part.front.fill(run),
+            part.back.fill(run),
+            tuple(_key(template, run, answer) for answer in block.answers),
+            tuple(hint.fill(run) for hint in part.hints),
+        )
+        for part, block in zip(template.parts, template.script.parts, strict=True)
+    )
+    data = {name: show.source(run.values[name]) for name in template.printed if _is_data(run.values[name])}
+    return Variant(
+        template.item.id, seed, template.stem.fill(run), parts, data, template.source, template.printed
+    )
+
+
+def _is_data(value: Value) -> bool:
+    return all(map(_is_data, value)) if isinstance(value, tuple) else type(value) in PLAIN
+
+
+def _key(template: Template, run: Run, answer: Answer) -> Key:
+    try:
+        key = freeze(run, answer)
+    except StudykitError as error:
+        raise ExpressionError(str(error), getattr(error, "line", None) or answer.line) from error
+    if any("@{" in slip.message for slip in key.slips):
+        key = replace(
+            key, slips=tuple(replace(s, message=template.messages[s.line].fill(run)) for s in key.slips)
+        )
+    return replace(key, label=template.labels[answer.name].fill(run)) if "@{" in answer.label else key

@@ -1,0 +1,43 @@
+"""One drawn instance of an item, as plain data that can be shown and marked without the engine."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from studykit.marking.key import Key
+
+
+@dataclass(frozen=True)
+class VariantPart:
+    front: str
+    back: str
+    keys: tuple[Key, ...] = ()
+    hints: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Variant:
+    """All text is final Markdown."""
+
+    id: str
+    seed: int
+    stem: str
+    parts: tuple[VariantPart, ...]
+    data: dict[str, str] = field(default_factory=dict)
+    """The numbers that the question prints, by name, as text of the expression language."""
+    source: tuple[str, ...] = ()
+    """The `given` block, then each part's `answer` block: the steps that follow-through reruns."""
+    printed: tuple[str, ...] = ()
+    """The given names that the question prints, which the steps use as printed."""
+
+    def to_json(self) -> dict[str, Any]:
+        parts = [vars(part) | {"keys": [key.to_json() for key in part.keys]} for part in self.parts]
+        return vars(self) | {"parts": parts}
+
+    @staticmethod
+    def from_json(data: dict[str, Any]) -> "Variant":
+        parts = tuple(
+            VariantPart(p["front"], p["back"], tuple(map(Key.from_json, p["keys"])), tuple(p["hints"]))
+            for p in data["parts"]
+        )
+        steps = tuple(data["source"]), tuple(data["printed"])
+        return Variant(data["id"], data["seed"], data["stem"], parts, dict(data["data"]), *steps)
