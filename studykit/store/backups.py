@@ -1,0 +1,160 @@
+"""Backups: one zip file with a snapshot of the database and the learner's decks."""
+
+import json
+import os
+import sqlite3
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from studykit.errors import StorageError, StudykitError
+from studykit.store.database import FILE_NAME, PATIENCE_SECONDS
+
+FORMAT = 1
+MANIFEST = "backup.json"
+TEXT_SUFFIXES = (".md", ".markdown", ".toml", ".json")
+
+# A deck's pictures can run to gigabytes, which is too much to copy every day.
+_AUTOMATIC_MEDIA_BYTES = 50_000_000
+_STAMP = "%Y-%m-%d-%H%M%S"
+_PAUSE = timedelta(hours=12)
+# So many of the latest are kept, and then the last of so many weeks and months.
+_KEPT = {_STAMP: 7, "%G-%V": 4, "%Y-%m": 6}
+
+
+def folder(home: Path) -> Path:
+    return home / "backups"
+
+
+def listed(home: Path) -> list[Path]:
+    """Newest first."""
+    return sorted(folder(home).glob("*.zip"), key=lambda path: (path.stat().st_mtime_ns, path), reverse=True)
+
+
+def latest_good(home: Path) -> Path | None:
+    """Each database is checked as it is saved, so a backup is good if its checksums hold."""
+    for path in listed(home):
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if {MANIFEST, FILE_NAME} <= set(archive.namelist()) and archive.testzip() is None:
+                    return path
+        except Exception:  # zipfile and zlib fail in many ways on a damaged file.
+            continue
+    return None
+
+
+def save(
+    home: Path, label: str, now: datetime | None = None, *, all_media: bool = False, into: Path | None = None
+) -> Path:
+    """Make a backup under a name of its own, by default in the home's folder of them."""
+    stamp = (now or datetime.now()).astimezone(UTC).strftime(_STAMP)
+    path, copies = (into or folder(home)) / f"{stamp}-{label}.zip", 1
+    while path.exists():
+        path = path.with_name(f"{stamp}-{label}-{(copies := copies + 1)}.zip")
+    return write(home, path, all_media=all_media)
+
+
+def write(home: Path, path: Path, *, all_media: bool = True) -> Path:
+    """The file appears whole or not at all. Other processes may go on studying meanwhile."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
+            draft = Path(scratch, "backup")
+            with draft.open("wb") as stream:
+                # The fastest level, because the learner is waiting to quit.
+                with zipfile.ZipFile(
+                    stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+                ) as archive:
+                    if (home / FILE_NAME).exists():
+                        archive.write(_snapshot(home, Path(scratch, FILE_NAME)), FILE_NAME)
+                    media = _add_decks(archive, home, all_media)
+                    archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "media": media}))
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(path)
+    except (OSError, sqlite3.OperationalError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise StorageError(f"{path} could not be written: {reason}.") from error
+    return path
+
+
+def rotate(home: Path, now: datetime) -> Path | None:
+    """Make an automatic backup unless there is a recent one, and thin out the older ones."""
+    made = {}
+    for path in folder(home).glob("*-auto.zip"):
+        try:
+            made[path] = datetime.strptime(path.name, f"{_STAMP}-auto.zip").replace(tzinfo=UTC)
+        except ValueError:
+            continue  # Not one of ours.
+    now = now.astimezone(UTC)
+    if any(abs(now - when) < _PAUSE for when in made.values()):
+        return None
+    newest = save(home, "auto", now)
+    made[newest] = now
+    kept = {newest}
+    for period, count in _KEPT.items():
+        last_of = {when.strftime(period): path for path, when in sorted(made.items())}
+        kept.update(list(last_of.values())[-count:])
+    for path in made.keys() - kept:
+        path.unlink(missing_ok=True)
+    return newest
+
+
+def deck_files(home: Path) -> Iterator[Path]:
+    """Linked folders are followed, as they are when decks are read, but each only once."""
+    entered = set()
+    for parent, subfolders, names in os.walk(home / "decks", followlinks=True):
+        entered.add(os.path.realpath(parent))
+        subfolders[:] = [
+            name
+            for name in sorted(subfolders)
+            if not name.startswith(".") and os.path.realpath(Path(parent, name)) not in entered
+        ]
+        yield from (path for name in sorted(names) if (path := Path(parent, name)).is_file())
+
+
+def first_fault(connection: sqlite3.Connection, check: str = "quick_check") -> str | None:
+    try:
+        (verdict,) = connection.execute(f"PRAGMA {check}(1)").fetchone()
+    except sqlite3.DatabaseError as error:
+        if isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
+            raise
+        return str(error)
+    return None if verdict == "ok" else " ".join(verdict.split())
+
+
+@contextmanager
+def connected(path: Path) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(path, timeout=PATIENCE_SECONDS, isolation_level=None)) as connection:
+        yield connection
+
+
+def _snapshot(home: Path, copy: Path) -> Path:
+    """A damaged database is never saved, or it would push the good backups out."""
+    from studykit.store.damage import set_aside
+
+    with connected(home / FILE_NAME) as source, connected(copy) as target:
+        if not (fault := first_fault(source)):
+            target.execute("PRAGMA synchronous = OFF")
+            source.backup(target)
+    if fault:
+        raise set_aside(home / FILE_NAME, fault)
+    return copy
+
+
+def _add_decks(archive: zipfile.ZipFile, home: Path, all_media: bool) -> bool:
+    """Returns whether the media files were included."""
+    paths = list(deck_files(home))
+    media = {path for path in paths if path.suffix.lower() not in TEXT_SUFFIXES}
+    with_media = all_media or sum(path.stat().st_size for path in media) <= _AUTOMATIC_MEDIA_BYTES
+    for path in paths:
+        if path not in media or with_media:
+            packing = zipfile.ZIP_STORED if path in media else None
+            try:
+                archive.write(path, path.relative_to(home).as_posix(), packing)
+            except UnicodeEncodeError:
+                raise StudykitError(f"The name of {str(path)!r} is not valid Unicode. Rename it.") from None
+    return with_media

@@ -1,0 +1,183 @@
+"""Finding cards by their text and their state."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+from sqlalchemy import ColumnElement, column, delete, exists, func, insert, select
+
+from studykit.content.model import Item
+from studykit.errors import LimitError, StudykitError, suggestion
+from studykit.store.database import Prepared, among
+from studykit.store.tables import cards, flags, items, search, search_terms, tags, unindexed
+from studykit.study.course import CourseTopic
+from studykit.study.memory import Memory
+
+if TYPE_CHECKING:
+    from studykit.study.collection import Collection
+
+MAX_QUERY = 500
+
+_TERM = re.compile(r'(-?)(?:(deck|topic|id|tag|is):)?(?:"([^"]*)"?|(\S+))', re.IGNORECASE)
+_MARKUP = re.compile(r"^(?:##|Q:|A:)|\{#[^}\n]*\}$|\{\{c\d+::", re.MULTILINE)
+_INDEX = Prepared(insert(search))
+_BEHIND = Prepared(select(exists(unindexed)))
+_MATCH = "SELECT json_group_array(rowid) FROM search WHERE search MATCH ?"
+# Past this many trigrams, reading every card is quicker than looking each trigram up.
+_MAX_TRIGRAMS = 2000
+
+STATES: dict[str, Callable[["Collection"], ColumnElement[bool]]] = {
+    "new": lambda c: cards.c.due.is_(None),
+    "due": lambda c: (func.coalesce(cards.c.due, 10**9) <= c.day()) & ~cards.c.suspended,
+    "learnt": lambda c: cards.c.due.is_not(None),
+    "suspended": lambda c: cards.c.suspended.is_(True),
+    "buried": lambda c: cards.c.buried > c.day(),
+    "flagged": lambda c: cards.c.id.in_(select(flags.c.card)),
+    "leech": lambda c: cards.c.lapses >= c.settings.leech_lapses,
+    "missed": lambda c: cards.c.missed.is_not(None),
+    "problem": lambda c: cards.c.problem.is_(True),
+    "card": lambda c: cards.c.problem.is_(False),
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    card: int
+    item: Item  # With its cloze resolved.
+    topic: CourseTopic
+    memory: Memory
+    due: date | None
+    suspended: bool
+    buried: bool
+    flagged: bool
+    leech: bool
+    tags: tuple[str, ...]  # The deck file's, then the learner's.
+
+    @property
+    def front(self) -> str:
+        """Markdown. A problem's is its template, so a list does better to show `item.heading`."""
+        return "\n\n".join(filter(None, (self.item.stem, *(part.front for part in self.item.parts[:1]))))
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().replace("\0", " ")
+
+
+def _phrase(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+class Browser:
+    def __init__(self, collection: "Collection") -> None:
+        self._collection = collection
+        self._database = collection.database
+
+    def search(self, query: str = "") -> list[int]:
+        """The cards that match every term, in the order in which they were added.
+
+        A term is any part of a card's text, a "quoted phrase", `deck:`, `topic:`, `id:`, `tag:`, or `is:`
+        with one of `STATES`. A leading `-` excludes. Letter case and character width do not matter.
+        """
+        if len(query) > MAX_QUERY:
+            raise LimitError(f"A search may have at most {MAX_QUERY} characters.")
+        query = query.encode(errors="replace").decode()
+        phrases, conditions = [], []
+        for minus, field, quoted, bare in _TERM.findall(query):
+            value = quoted or bare
+            if not value or re.fullmatch("deck:|topic:|id:|tag:|is:|-", bare):
+                continue  # Still being typed.
+            if field:
+                condition = self._filter(field.lower(), value)
+            elif (phrase := self._indexed(value := _folded(value))) and not minus:
+                phrases.append(phrase)
+                continue
+            else:
+                found = search.c.text.match(phrase) if phrase else func.instr(search.c.text, value) > 0
+                condition = cards.c.id.in_(select(search.c.rowid).where(found))
+            conditions.append(~condition if minus else condition)
+        if phrases and not conditions:
+            return json.loads(self._database.run(_MATCH, " AND ".join(phrases))[0][0])  # type: ignore[no-any-return]
+        if phrases:
+            matches = select(search.c.rowid).where(search.c.text.match(" AND ".join(phrases)))
+            conditions.append(cards.c.id.in_(matches))
+        return sorted(self._database.integers(cards.c.id, cards.c.topic.is_not(None), *conditions))
+
+    def rows(self, numbers: Sequence[int]) -> list[Row]:
+        """One page of what `search` found. A card that has gone dormant since is left out."""
+        collection, chosen = self._collection, among(numbers)
+        day, flagged = collection.day(), set(self._database.integers(flags.c.card, flags.c.card.in_(chosen)))
+        own: dict[int, list[str]] = {}
+        for number, tag in self._database.rows(select(tags).where(tags.c.card.in_(chosen))):
+            own.setdefault(number, []).append(tag)
+        return [
+            Row(
+                number,
+                card.item,
+                card.topic,
+                card.memory,
+                None if card.memory.due is None else date.fromordinal(card.memory.due),
+                card.suspended,
+                card.buried > day,
+                number in flagged,
+                card.memory.lapses >= collection.settings.leech_lapses,
+                tuple(dict.fromkeys((*card.item.tags, *own.get(number, ())))),
+            )
+            for number in numbers
+            if (card := collection.cards.load(number))
+        ]
+
+    def index(self, limit: int = 20_000) -> bool:
+        """Index some of the cards that are new or edited, and say whether any remain.
+
+        A search does this by itself. An interface can call it while idle, so that none has to wait.
+        """
+        database = self._database
+        if not database.run(_BEHIND)[0][0]:
+            return False
+        with database.writing:
+            batch = select(unindexed.c.card).order_by(unindexed.c.card).limit(limit)
+            database.execute(delete(search).where(search.c.rowid.in_(batch)))
+            live = (cards.c.id.in_(batch), items.c.id == cards.c.item, cards.c.topic.is_not(None))
+            rows = database.rows(select(cards.c.id, items.c.source).where(*live))
+            # The padding makes every character the start of a trigram.
+            texts = ((card, " ".join(_folded(_MARKUP.sub("", text)).split()) + "  ") for card, text in rows)
+            database.run_many(_INDEX, texts)
+            database.execute(delete(unindexed).where(unindexed.c.card.in_(batch)))
+        return bool(database.run(_BEHIND)[0][0])
+
+    def _indexed(self, text: str) -> str | None:
+        """The full-text query that finds `text`, or None if it has to be looked for card by card."""
+        while self.index():
+            pass
+        if len(text) >= 3:
+            return _phrase(text)
+        # Most Japanese words are shorter than a trigram, so look for the trigrams that start with one.
+        starting = select(search_terms.c.term).where(search_terms.c.term.between(text, text + "\U0010ffff"))
+        trigrams = self._database.rows(starting.limit(_MAX_TRIGRAMS))
+        if len(trigrams) == _MAX_TRIGRAMS:
+            return None
+        return "(" + " OR ".join(_phrase(term) for term in {text + "  "} | {t for (t,) in trigrams}) + ")"
+
+    def _filter(self, field: str, value: str) -> ColumnElement[bool]:
+        if field == "is":
+            if value.lower() not in STATES:
+                raise StudykitError(
+                    f"is:{value} is not a filter.{suggestion(value, STATES)} There are: {', '.join(STATES)}."
+                )
+            return STATES[value.lower()](self._collection)
+        if field == "tag":
+            written = select(column("value")).select_from(func.json_each(items.c.tags))
+            in_file = exists(written.where(_is_tag(column("value"), value)))
+            return cards.c.id.in_(select(tags.c.card).where(_is_tag(tags.c.tag, value))) | cards.c.item.in_(
+                select(items.c.id).where(items.c.tags != "[]", in_file)
+            )
+        return self._collection.course.select([value]).condition()
+
+
+def _is_tag(tag: ColumnElement[str], wanted: str) -> ColumnElement[bool]:
+    """A tag covers those below it, as `exam` does `exam::final`."""
+    return tag.concat("::").istartswith(f"{wanted}::", autoescape=True)

@@ -1,0 +1,213 @@
+"""The learner's decks and history: the one way in, for the interfaces and for Python."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, fields, replace
+from datetime import date, datetime
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Any, Self
+
+from sqlalchemy import func, select, update
+
+from studykit.content.library import Library
+from studykit.content.model import Fault
+from studykit.errors import DamagedError, StudykitError, suggestion
+from studykit.locations import bundled_decks, default_home
+from studykit.store import staging
+from studykit.store.compiler import Progress, compile_decks, stored_faults
+from studykit.store.database import Database, among
+from studykit.store.state import State
+from studykit.store.tables import cards, days, topics
+from studykit.study import overview, practice
+from studykit.study.cards import Cards
+from studykit.study.course import Course, Scope
+from studykit.study.days import TRAVEL_DAYS, Clock, study_day
+from studykit.study.log import Log
+from studykit.study.memory import Scheduler
+from studykit.study.queue import DayQueue, Entry, Queue, Steer
+from studykit.study.settings import Settings, check_whole
+from studykit.study.sitting import Sitting
+from studykit.study.variants import Stock
+
+if TYPE_CHECKING:
+    from studykit.study.browser import Browser
+    from studykit.study.intake import Intake
+
+_BUNDLED = bundled_decks()
+
+
+class Collection:
+    """Use it from one thread at a time. Any number of processes may have the same home open."""
+
+    def __init__(
+        self,
+        home: str | PathLike[str] | None = None,
+        *,
+        clock: Clock = datetime.now,
+        rng: Random | None = None,
+        progress: Progress | None = None,
+        bundled: Path | None = _BUNDLED,
+    ) -> None:
+        self.home = (default_home() if home is None else Path(home).expanduser()).resolve()
+        self.clock = clock
+        self.rng = rng or Random()
+        self.changes = 0  # Rises whenever an open sitting should look at its queue again.
+        self._bundled = bundled
+        self._has_worked = False
+        self.database = Database(self.home)
+        try:
+            self.state = State(self.database)
+            self.log = Log(self.database)
+            self.stock = Stock(self.database, self.rng)
+            self.cards = Cards(self)
+            self._adopt(Settings(**self.state.get("settings", {})))
+            self._latest_day: int = self.database.scalar(select(func.max(days.c.day))) or 0
+            self.refresh(progress)
+        except BaseException:
+            self.database.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Makes the day's automatic backup, if anything was rated."""
+        if self.database.closed:
+            return
+        self.database.close()
+        if self._has_worked:
+            from studykit.store import backups
+
+            try:
+                backups.rotate(self.home, self.clock())
+            except DamagedError:
+                raise
+            except StudykitError as error:
+                import logging
+
+                logging.getLogger("studykit").warning("Your reviews are saved, but no backup was. %s", error)
+
+    # Decks
+
+    def refresh(self, progress: Progress | None = None) -> bool:
+        """Read the deck files that have changed, and say whether any had."""
+        staging.finish(self.database)
+        self.library = Library(self.home, self._bundled, linked=map(Path, self.state.get("linked", [])))
+        changed = compile_decks(self.database, self.library.decks.values(), progress)
+        self._reload_course()
+        return changed
+
+    @property
+    def faults(self) -> list[Fault]:
+        """What is wrong in the deck files, with the templates that have failed since opening."""
+        of_decks = [fault for deck in self.library.decks.values() for fault in deck.faults]
+        failed = [fault for _, fault in self.stock.failures.values()]
+        return sorted({*of_decks, *stored_faults(self.database), *self.course.faults, *failed})
+
+    def resolve(self, selectors: Sequence[str | PathLike[str]]) -> list[str]:
+        """Deck, topic and item ids for the selectors. A path becomes part of the collection where it lies."""
+        ids = []
+        for selector in map(str, selectors):
+            ids += [selector] if self.course.find(selector) else self._link(selector)
+        return ids
+
+    def scope(self, *selectors: str) -> Scope:
+        return self.course.select(self.resolve(selectors))
+
+    def set_active(self, *selectors: str, active: bool = True) -> None:
+        """Only active topics come up in `study()` with no selector."""
+        chosen = among(self.scope(*selectors).topics)
+        self.database.execute(update(topics).where(topics.c.id.in_(chosen)).values(paused=not active))
+        self._reload_course()
+
+    def importing(self) -> "Intake":
+        from studykit.study.intake import Intake
+
+        return Intake(self)
+
+    @cached_property
+    def browser(self) -> "Browser":
+        from studykit.study.browser import Browser
+
+        return Browser(self)
+
+    # Studying
+
+    def study(self, *selectors: str, new_limit: int | None = None, steer: Steer | None = None) -> Sitting:
+        """Today's work. `new_limit` stands in for the setting, and counts what the day has introduced."""
+        return Sitting(self, self._day_queue(selectors, new_limit, steer))
+
+    def practice(self, *selectors: str, focus: practice.Focus = "all", count: int = 20) -> Sitting:
+        check_whole("The number of questions", count, 1)
+        return self.drill(practice.choose(self, selectors, focus, count))
+
+    def drill(self, numbers: Iterable[int]) -> Sitting:
+        """Practise these cards in this order. A problem that is named twice comes with other numbers."""
+        numbers = list(numbers)
+        problems = set(self.database.integers(cards.c.id, cards.c.id.in_(among(numbers)), cards.c.problem))
+        return Sitting(self, Queue(Entry(card, "practice", card in problems) for card in numbers))
+
+    def today(self, *selectors: str) -> overview.Today:
+        """What `study` would bring."""
+        return overview.today(self, self._day_queue(selectors, None, None))
+
+    def decks(self) -> list[overview.DeckStanding]:
+        return overview.decks(self)
+
+    def statistics(self, period: int = 365, ahead: int = 30) -> overview.Statistics:
+        """Over the last `period` days, with a forecast for the next `ahead`."""
+        return overview.statistics(self, period, ahead)
+
+    def configure(self, **changes: Any) -> Settings:
+        """Change settings by name. They apply from each card's next review."""
+        names = [field.name for field in fields(Settings)]
+        for name in changes.keys() - names:
+            raise StudykitError(f"There is no setting called {name}.{suggestion(name, names)}")
+        with self.database.writing:
+            settings = replace(Settings(**self.state.get("settings", {})), **changes)
+            defaults = asdict(Settings())
+            self.state.set("settings", {k: v for k, v in asdict(settings).items() if v != defaults[k]})
+        self._adopt(settings)
+        return settings
+
+    # Time
+
+    def day(self, now: datetime | None = None) -> int:
+        """The study day. Travelling west does not bring back one that has been left behind."""
+        day = study_day(now or self.clock(), self.settings.day_start)
+        return self._latest_day if day < self._latest_day <= day + TRAVEL_DAYS else day
+
+    def date(self) -> date:
+        return date.fromordinal(self.day())
+
+    def rated_on(self, day: int) -> None:
+        self._latest_day, self._has_worked = day, True
+
+    def _day_queue(self, selectors: Sequence[str], new_limit: int | None, steer: Steer | None) -> DayQueue:
+        if new_limit is not None:
+            check_whole("The limit on new cards", new_limit, 0, 10**18)
+        return DayQueue(self, selectors, new_limit, steer or Steer())
+
+    def _adopt(self, settings: Settings) -> None:
+        self.settings = settings
+        self.scheduler = Scheduler(settings.parameters, settings.retention)
+        self.changes += 1
+
+    def _reload_course(self) -> None:
+        self.course = Course(self.database, self.library)
+        self.changes += 1
+
+    def _link(self, selector: str) -> list[str]:
+        # The library knows how a path is read, and what to suggest for a misspelt id.
+        found = self.library.select([selector]).topics
+        known = {file.path.resolve() for deck in self.library.decks.values() for file in deck.files}
+        if any(topic.file.resolve() not in known for topic in found):
+            path = str(Path(selector).expanduser().resolve())
+            self.state.set("linked", list(dict.fromkeys([*self.state.get("linked", []), path])))
+        self.refresh()
+        return [topic.key for topic in found] or [selector]

@@ -1,0 +1,74 @@
+"""The way in for imports: deck files and their history arrive together or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from studykit.bulk import collector_paused
+from studykit.store import staging
+from studykit.store.compiler import Progress
+
+if TYPE_CHECKING:
+    from studykit.study.collection import Collection
+
+
+class History(NamedTuple):
+    """What another program knew of one card."""
+
+    item_id: str
+    cloze: int = 0  # 0 if the item has none.
+    # (UTC milliseconds, rating, milliseconds taken), oldest first. Rating 0 is a manual rescheduling.
+    reviews: Sequence[tuple[int, int, int]] = ()
+    due: float | None = None  # UTC seconds at any moment of the day. None leaves it to FSRS.
+    suspended: bool = False
+    interval_days: int = 0  # Stands in for the memory of a card that is scheduled but has no reviews.
+    reset: bool = False  # The card is new again, despite its reviews.
+
+
+class Added(NamedTuple):
+    cards: int
+    reviews: int
+
+
+class Intake:
+    """Write files into `folder` as they should stand in `home/decks`, then `commit`.
+
+    Leaving the `with` block without a commit, or being killed before one, changes nothing.
+    """
+
+    def __init__(self, collection: "Collection") -> None:
+        self._collection = collection
+        self._promised = False
+        self.folder = staging.begin(collection.home)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if not self._promised:
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+    def count_new_reviews(self, histories: Iterable[History]) -> int:
+        """What `commit` would add, for a dry run."""
+        from studykit.study.merge import HistoryMerge
+
+        return HistoryMerge(self._collection, histories).count
+
+    def commit(self, histories: Iterable[History] = (), progress: Progress | None = None) -> Added:
+        """Reviews that are already there are skipped. The cards can be studied when this returns."""
+        collection, reviews = self._collection, 0
+        histories = list(histories)
+        for path in self.folder.rglob("*.md"):
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())
+        before = collection.cards.count()
+        with collection.database.writing, collector_paused():
+            if histories:
+                from studykit.study.merge import HistoryMerge
+
+                reviews = HistoryMerge(collection, histories).write()
+            staging.promise(collection.database, self.folder)
+        self._promised = True
+        collection.refresh(progress)
+        return Added(max(0, collection.cards.count() - before), reviews)

@@ -1,0 +1,153 @@
+"""The review log. A review is only ever appended, and an undo is a further entry that withdraws it."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, exists, insert, literal_column, select, update
+from sqlalchemy.dialects.sqlite import insert as upsert
+
+from studykit.errors import StaleError
+from studykit.store.database import Database, Prepared
+from studykit.store.tables import cards, days, reviews, slips, undos
+from studykit.study.attempt import Attempt
+from studykit.study.memory import RATINGS, Memory, Rating
+from studykit.study.question import Question
+from studykit.study.variants import digest
+
+# A question left open over lunch should not spoil the estimates of time.
+LONGEST = {"card": 120_000, "problem": 1_800_000}
+
+stands = ~exists().where(undos.c.card == reviews.c.card, undos.c.number == reviews.c.number)
+
+_this_card = (cards.c.id == bindparam("card")) & (cards.c.version == bindparam("was"))
+_SCHEDULE = Prepared(
+    update(cards).where(_this_card).returning(cards.c.missed, cards.c.numbers), "version", *Memory._fields
+)
+_MARK = Prepared(update(cards).where(cards.c.id == bindparam("card")), "missed", "numbers")
+_APPEND = Prepared(insert(reviews))
+_SLIP = Prepared(insert(slips).prefix_with("OR IGNORE"))
+_WITHDRAW = Prepared(insert(undos))
+_totals = upsert(days)
+ADD_TO_DAY = Prepared(
+    _totals.on_conflict_do_update(
+        ["day"], set_={total.name: total + _totals.excluded[total.name] for total in list(days.c)[1:]}
+    )
+)
+
+
+class Totals(NamedTuple):
+    """A day's row, or what one review adds to it."""
+
+    reviews: int = 0
+    practice: int = 0
+    rescheduled: int = 0
+    new: int = 0
+    tested: int = 0
+    recalled: int = 0
+    milliseconds: int = 0
+    problems: int = 0
+    problem_milliseconds: int = 0
+
+
+class Receipt(NamedTuple):
+    """What it takes to withdraw a review."""
+
+    question: Question
+    day: int
+    totals: Totals
+    marks: tuple[int | None, int | None]
+
+
+class Typed(NamedTuple):
+    answer: str
+    typed: str | None  # None where the learner asked to be shown.
+    status: str
+
+
+@dataclass(frozen=True)
+class Review:
+    time: int  # Milliseconds since 1970, UTC.
+    day: date
+    rating: Rating | None  # None where another program rescheduled the card.
+    milliseconds: int
+    practice: bool
+    seed: int | None
+    typed: tuple[Typed, ...]
+    undone: bool
+
+
+class Log:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def append(
+        self, question: Question, grade: int, after: Memory, now: int, day: int, attempt: Attempt | None
+    ) -> Receipt:
+        """Call within a transaction."""
+        run, card, number = self._database.run, question.card, question.version + 1
+        problem, practice = question.item.kind == "problem", question.reason == "practice"
+        spent = min(max(0, now - question.asked), LONGEST[question.item.kind])
+        last_day = question.memory.last_day
+        tested = not practice and last_day is not None and last_day < day
+        new = not practice and question.memory.due is None
+        totals = Totals(
+            not practice, practice, 0, new, tested, tested and grade > 1, spent, problem, problem * spent
+        )
+        missed, numbers = marks = self._schedule(question, after, question.version)
+        if grade == 1 or problem:
+            run(_MARK, day if grade == 1 else missed, digest(question.variant) if problem else numbers, card)
+        answers = attempt.answers if attempt else []
+        typed = [{"answer": a.key.name, "typed": a.typed, "status": a.verdict.status} for a in answers]
+        written = json.dumps(typed) if typed else None
+        run(_APPEND, card, number, now, day, grade, spent, practice, question.seed, written)
+        for answer in answers:
+            if slip := answer.slip:
+                # A message may quote the variant's numbers, so a slip goes by its place in the item.
+                run(_SLIP, card, number, str(slip.line - question.item.line), slip.message)
+        run(ADD_TO_DAY, day, *totals)
+        return Receipt(question, day, totals, marks)
+
+    def withdraw(self, receipt: Receipt, version: int, now: int) -> None:
+        """Call within a transaction. `version` is the one that the card should have by now."""
+        question, run = receipt.question, self._database.run
+        self._schedule(question, question.memory, version)
+        run(_MARK, *receipt.marks, question.card)
+        run(_WITHDRAW, question.card, question.version + 1, now)
+        run(ADD_TO_DAY, receipt.day, *(-amount for amount in receipt.totals))
+
+    def totals(self, day: int) -> Totals:
+        rows = self._database.rows(select(days).where(days.c.day == day))
+        return Totals(*rows[0][1:]) if rows else Totals()
+
+    def history(self, card: int) -> list[Review]:
+        """Oldest first, with practice and what was undone."""
+        query = select(reviews, (~stands).label("undone")).where(reviews.c.card == card)
+        return [
+            Review(
+                row.time,
+                date.fromordinal(row.day),
+                RATINGS[row.rating - 1] if row.rating else None,
+                row.milliseconds,
+                row.practice,
+                row.seed,
+                tuple(Typed(**entry) for entry in json.loads(row.typed or "[]")),
+                row.undone,
+            )
+            for row in self._database.rows(query.order_by(reviews.c.day, reviews.c.number))
+        ]
+
+    def __iter__(self) -> Iterator[tuple[int, int, int, int, int]]:
+        """(card, time, day, rating, milliseconds) of each rated review that stands, card by card, in order."""
+        columns = (reviews.c.card, reviews.c.time, reviews.c.day, reviews.c.rating, reviews.c.milliseconds)
+        rated = stands & ~reviews.c.practice & (reviews.c.rating > literal_column("0"))
+        query = select(*columns).where(rated).order_by(reviews.c.card, reviews.c.day, reviews.c.number)
+        return self._database.stream(Prepared(query))
+
+    def _schedule(self, question: Question, memory: Memory, version: int) -> tuple[int | None, int | None]:
+        rows = self._database.run(_SCHEDULE, version + 1, *memory, question.card, version)
+        if not rows:
+            raise StaleError(f"{question.id} has been rated since it was shown, so nothing was changed.")
+        return rows[0]  # type: ignore[no-any-return]

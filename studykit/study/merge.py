@@ -1,0 +1,198 @@
+"""Add another program's history to the log, and rebuild the schedules that it bears on.
+
+This runs before the deck files are in place. It makes dormant cards, which compiling then wakes.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sqlalchemy import bindparam, func, insert, select, update
+
+from studykit.errors import StudykitError
+from studykit.store.database import Prepared, among
+from studykit.store.tables import cards, items, reviews
+from studykit.study.days import study_day
+from studykit.study.intake import History
+from studykit.study.log import ADD_TO_DAY, LONGEST, Totals, stands
+from studykit.study.memory import Memory
+from studykit.study.replay import Integers, gaps, replay
+
+if TYPE_CHECKING:
+    from studykit.study.collection import Collection
+
+_STATE = ("suspended", "version", *Memory._fields, "missed")
+_ADD_ITEM = Prepared(insert(items))
+_ADD_CARD = Prepared(insert(cards), "id", "item", "cloze", *_STATE)
+_SET_CARD = Prepared(update(cards).where(cards.c.id == bindparam("card")), *_STATE)
+_ADD_REVIEW = Prepared(insert(reviews), "card", "number", "time", "day", "rating", "milliseconds")
+
+_QUARTER_HOUR = 900_000  # Every zone's offset is a multiple of this.
+_LATEST = 32_000_000_000_000  # About the year 2984, which every platform can convert.
+_CHUNK = 50_000
+
+
+@dataclass(slots=True)
+class _Target:
+    history: History
+    card: int
+    version: int = 0
+    suspended: bool = False
+    memory: Memory | None = None  # None if the card is not in the collection yet.
+    item: int = 0
+
+
+class HistoryMerge:
+    def __init__(self, collection: "Collection", histories: Iterable[History]) -> None:
+        self._collection = collection
+        self._database = collection.database
+        self._new_items: list[tuple[Any, ...]] = []
+        by_card = {(history.item_id, history.cloze or 1): history for history in histories}
+        self._targets = sorted(self._locate(by_card), key=lambda target: target.card)
+        self._drop_known_reviews()
+        self.count = sum(len(target.history.reviews) for target in self._targets)
+
+    def write(self) -> int:
+        """Call within the transaction in which this was made. Returns the number of reviews added."""
+        self._database.run_many(_ADD_ITEM, self._new_items)
+        size = 0
+        batch: list[_Target] = []
+        for target in self._targets:
+            batch.append(target)
+            size += 1 + len(target.history.reviews)
+            if size >= 4 * _CHUNK or target is self._targets[-1]:
+                self._write(batch)
+                size, batch = 0, []
+        return self.count
+
+    def _locate(self, histories: dict[tuple[str, int], History]) -> Iterator[_Target]:
+        database = self._database
+        telling = {key: h for key, h in histories.items() if h.reviews or h.suspended or h.due is not None}
+        named = items.c.name.in_(among({name for name, _ in telling}))
+        item_ids: dict[str, int] = dict(database.rows(select(items.c.name, items.c.id).where(named)))
+        state = (cards.c.id, cards.c.version, cards.c.suspended, *(cards.c[name] for name in Memory._fields))
+        query = select(cards.c.item, cards.c.cloze, *state).where(cards.c.item.in_(among(item_ids.values())))
+        present = {row[:2]: row[2:] for row in database.rows(query)}
+        last_item = database.scalar(select(func.max(items.c.id))) or 0
+        last_card = database.scalar(select(func.max(cards.c.id))) or 0
+        for (name, cloze), history in telling.items():
+            if name not in item_ids:
+                item_ids[name] = last_item = last_item + 1
+                self._new_items.append((last_item, name, None, 0, "[]", ""))
+            if row := present.get((item_ids[name], cloze)):
+                yield _Target(history, *row[:3], Memory(*row[3:]))
+            else:
+                last_card += 1
+                yield _Target(history, last_card, item=item_ids[name])
+
+    def _drop_known_reviews(self) -> None:
+        used = {target.card: target for target in self._targets if target.version}
+        query = select(reviews.c.card, func.group_concat(reviews.c.time)).group_by(reviews.c.card)
+        for card, times in self._database.rows(query.where(reviews.c.card.in_(among(used)))):
+            known, history = set(map(int, times.split(","))), used[card].history
+            used[card].history = history._replace(reviews=[r for r in history.reviews if r[0] not in known])
+        # With no news of a card, what the learner has done to it here stands.
+        self._targets = [
+            target
+            for target in self._targets
+            if target.history.reviews
+            or target.memory is None
+            or (not target.version and target.history.due is not None)
+        ]
+
+    def _write(self, targets: list[_Target]) -> None:
+        counts = np.array([len(target.history.reviews) for target in targets])
+        flat = chain.from_iterable(chain.from_iterable(target.history.reviews for target in targets))
+        time, grade, spent = np.fromiter(flat, np.int64, 3 * counts.sum()).reshape(-1, 3).T
+        if ((grade < 0) | (grade > 4)).any():
+            raise StudykitError("The review log has a rating that is not from 1 to 4. Nothing was imported.")
+        card = np.repeat([target.card for target in targets], counts)
+        first_numbers = np.array([target.version for target in targets]) + 1 - (counts.cumsum() - counts)
+        number = np.repeat(first_numbers, counts) + np.arange(len(card))
+        day, spent = self._days(time), np.clip(spent, 0, LONGEST["card"])
+        earlier = self._standing([target.card for target in targets if target.version])
+        added = np.column_stack((card, number, time, day, grade, spent))
+        self._database.run_many(_ADD_REVIEW, zip(*added.T.tolist(), strict=True))
+
+        log = np.concatenate((earlier, added))
+        order = np.lexsort((log[:, 2], log[:, 3], log[:, 0]))
+        order = order[log[order, 4] > 0]
+        log, is_new = log[order], order >= len(earlier)
+        gap = gaps(log[:, 0], log[:, 3])
+        self._add_totals(log[is_new], gap[is_new], day[grade == 0])
+        self._write_cards(targets, self._memories(log, gap, is_new))
+
+    def _standing(self, numbers: list[int]) -> Integers:
+        query = select(*list(reviews.c)[:6]).where(reviews.c.card.in_(among(numbers)), ~reviews.c.practice)
+        return np.array(list(map(tuple, self._database.rows(query.where(stands)))), np.int64).reshape(-1, 6)
+
+    def _days(self, time: Integers) -> Integers:
+        zone, start = self._collection.clock().tzinfo, self._collection.settings.day_start
+        quarters, where = np.unique(np.clip(time, 10**9, _LATEST) // _QUARTER_HOUR, return_inverse=True)
+        days = [study_day(datetime.fromtimestamp(900 * q, zone), start) for q in quarters.tolist()]
+        return np.array(days, np.int64)[where]
+
+    def _add_totals(self, rated: Integers, gap: Integers, rescheduled: Integers) -> None:
+        day, grade, spent = rated[:, 3:].T
+        days, where = np.unique(day, return_inverse=True)
+        weights = (np.ones(len(day)), gap > 0, (gap > 0) & (grade > 1), spent)
+        sums = [np.bincount(where, weight).astype(np.int64).tolist() for weight in weights]
+        rows = [
+            (when, *Totals(reviews=count, tested=tested, recalled=recalled, milliseconds=milliseconds))
+            for when, count, tested, recalled, milliseconds in zip(days.tolist(), *sums, strict=True)
+        ]
+        days, counts = np.unique(rescheduled, return_counts=True)
+        rows += [(d, *Totals(rescheduled=n)) for d, n in zip(days.tolist(), counts.tolist(), strict=True)]
+        self._database.run_many(ADD_TO_DAY, rows)
+
+    def _memories(self, log: Integers, gap: Integers, is_new: Any) -> dict[int, tuple[Any, ...]]:
+        """By card: whether its last review is an imported one, its last miss, and its memory but for `due`."""
+        if not len(log):
+            return {}
+        card, day, grade = log[:, 0], log[:, 3], log[:, 4]
+        stability, difficulty = replay(self._collection.settings.parameters, gap, grade)
+        starts = np.flatnonzero(gap < 0)
+        ends = np.append(starts[1:], len(log)) - 1
+        lapses = np.add.reduceat(((grade == 1) & (gap > 0)).astype(np.int64), starts)
+        missed = np.maximum.reduceat(np.where(grade == 1, day, 0), starts)
+        columns = (
+            is_new[ends],
+            missed,
+            day[ends],
+            stability[ends],
+            difficulty[ends],
+            ends - starts + 1,
+            lapses,
+        )
+        return dict(zip(card[ends].tolist(), zip(*(c.tolist() for c in columns), strict=True), strict=True))
+
+    def _write_cards(self, targets: list[_Target], memories: dict[int, tuple[Any, ...]]) -> None:
+        scheduler, today = self._collection.scheduler, self._collection.day()
+        dues = self._days(np.array([(target.history.due or 0) * 1000 for target in targets], np.int64))
+        added, changed = [], []
+        for target, given in zip(targets, dues.tolist(), strict=True):
+            history, due = target.history, None if target.history.due is None else given
+            theirs, missed, *state = memories.get(target.card, (True, 0))
+            suspended = history.suspended if theirs else target.suspended
+            if not theirs and target.memory:
+                memory = Memory(target.memory.due, *state)
+            elif history.reset or not (state or due):
+                memory = Memory()
+            elif state:
+                due = state[0] + scheduler.interval(state[1]) if due is None else max(due, state[0])
+                memory = Memory(due, *state)
+            else:
+                # At the usual retention of 90%, an interval is the stability.
+                interval = min(max(1, history.interval_days), 36500)
+                memory = Memory(due, min(given - interval, today), float(interval), 5.0, 1)
+            version = target.version + max(len(history.reviews), memory.due is not None)
+            values = (suspended, version, *memory, missed or None)
+            if target.memory is None:
+                added.append((target.card, target.item, history.cloze or 1, *values))
+            else:
+                changed.append((*values, target.card))
+        self._database.run_many(_ADD_CARD, added)
+        self._database.run_many(_SET_CARD, changed)

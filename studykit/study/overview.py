@@ -1,0 +1,203 @@
+"""What is waiting, and how the learner is getting on."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sqlalchemy import Select, Table, func, select
+
+from studykit.store.tables import cards, days, in_rotation, items, reviews, slips, undos
+from studykit.study.course import CourseTopic
+from studykit.study.log import Totals
+from studykit.study.queue import DayQueue
+
+if TYPE_CHECKING:
+    from studykit.study.collection import Collection
+
+# A card counts as mastered once it would be remembered for this many days.
+MASTERY_DAYS = 21
+
+# Guesses in seconds, which the learner's own times soon outweigh.
+_CARD, _PROBLEM, _LESSON = 15, 150, 120
+_GUESS_WEIGHT = 5
+
+
+class Today(NamedTuple):
+    due: int
+    new: int
+    minutes: int
+    done: int  # Reviews so far.
+    next_due: date | None  # The first later day with anything due.
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Of a topic or a deck."""
+
+    id: str  # As a selector.
+    title: str
+    active: bool
+    cards: int
+    seen: int
+    due: int
+    unseen: int  # New cards that could be studied now.
+    new: int  # Those of them that today's limit has room for.
+    mastery: float  # 0 to 1.
+
+
+@dataclass(frozen=True)
+class TopicStanding(Standing):
+    topic: CourseTopic
+    ready: bool  # Whether every prerequisite has been begun.
+
+
+@dataclass(frozen=True)
+class DeckStanding(Standing):
+    description: str
+    topics: tuple[TopicStanding, ...]
+
+
+class FrequentSlip(NamedTuple):
+    card: int  # `Collection.drill([card] * 3)` practises it.
+    id: str
+    message: str  # Markdown.
+    times: int
+
+
+@dataclass(frozen=True)
+class Statistics:
+    cards: int  # Live ones, suspended or not.
+    reviews: int  # Ever, without practice and what was undone.
+    practice: int
+    decks: list[DeckStanding]
+    calendar: dict[date, Totals]  # The days of the period on which anything was done.
+    streak: int
+    forecast: list[int]  # Cards due on each day from today, which includes the overdue.
+    retention: float | None  # The share recalled, of the period's reviews after a gap of a day or more.
+    target_retention: float
+    slips: list[FrequentSlip]
+
+
+def today(collection: "Collection", queue: DayQueue) -> Today:
+    database, day, counts = collection.database, collection.day(), queue.counts
+    ((count, spent, problems, problems_spent),) = database.rows(
+        select(
+            func.total(days.c.reviews + days.c.practice),
+            func.total(days.c.milliseconds),
+            func.total(days.c.problems),
+            func.total(days.c.problem_milliseconds),
+        ).where(days.c.day.between(day - 30, day))
+    )
+    card = ((spent - problems_spent) / 1000 + _CARD * _GUESS_WEIGHT) / (count - problems + _GUESS_WEIGHT)
+    problem = (problems_spent / 1000 + _PROBLEM * _GUESS_WEIGHT) / (problems + _GUESS_WEIGHT)
+    problems_left, lessons = queue.due_problems, 0
+    for topic, quota in queue.quotas.items():
+        of_topic = (in_rotation, cards.c.due.is_(None), cards.c.topic == topic)
+        coming = select(cards.c.problem).where(*of_topic).order_by(cards.c.position).limit(quota).subquery()
+        problems_left += database.scalar(select(func.count()).select_from(coming).where(coming.c.problem))
+        if collection.course.by_number[topic].lesson:
+            lessons += not collection.cards.any_rated(topic)
+    seconds = (counts.total - problems_left) * card + problems_left * problem + lessons * _LESSON
+    later = select(cards.c.due).where(in_rotation, cards.c.due > day, queue.scope.condition())
+    next_due = database.scalar(later.order_by(cards.c.due).limit(1))
+    return Today(
+        counts.due + counts.again,
+        counts.new,
+        math.ceil(seconds / 60),
+        collection.log.totals(day).reviews,
+        date.fromordinal(next_due) if next_due else None,
+    )
+
+
+def decks(collection: "Collection") -> list[DeckStanding]:
+    """In the order in which they are learnt."""
+    course, day = collection.course, collection.day()
+    room = max(0, collection.settings.new_limit - collection.log.totals(day).new)
+    tallies = _tallies(collection, day)
+    by_deck: dict[str, list[TopicStanding]] = {topic.deck: [] for topic in course.topics.values()}
+    begun = {key: tallies.get(topic.number, (0, 1))[1] > 0 for key, topic in course.topics.items()}
+    for topic in course.topics.values():
+        count, seen, strength, due, unseen = tallies.get(topic.number, (0, 0, 0.0, 0, 0))
+        mastery, ready = strength / MASTERY_DAYS / max(count, 1), all(begun.get(n, True) for n in topic.needs)
+        figures = (count, seen, due, unseen, min(unseen, room), mastery)
+        by_deck[topic.deck].append(
+            TopicStanding(topic.key, topic.title, topic.active, *figures, topic, ready)
+        )
+    standings = []
+    for deck in dict.fromkeys((*by_deck, *course.decks)):
+        topics = by_deck.get(deck, [])
+        count, seen, due, unseen = (
+            sum(getattr(topic, name) for topic in topics) for name in ("cards", "seen", "due", "unseen")
+        )
+        mastery = sum(topic.mastery * topic.cards for topic in topics) / max(count, 1)
+        about, active = course.decks[deck], any(topic.active for topic in topics)
+        figures = (count, seen, due, unseen, min(unseen, room), mastery)
+        standings.append(DeckStanding(deck, about.title, active, *figures, about.description, tuple(topics)))
+    return standings
+
+
+def _tallies(collection: "Collection", day: int) -> dict[int, tuple[int, int, float, int, int]]:
+    """Cards, those seen, their summed strength, those due and those new, by topic."""
+    available = ~cards.c.suspended & (cards.c.buried <= day)
+    query = select(
+        cards.c.topic,
+        func.count(),
+        func.count(cards.c.due),
+        func.total(func.min(cards.c.stability, MASTERY_DAYS)),
+        func.count().filter((cards.c.due <= day) & available),
+        func.count().filter(cards.c.due.is_(None) & available),
+    )
+    rows = collection.database.rows(query.where(cards.c.topic.is_not(None)).group_by(cards.c.topic))
+    return {row[0]: row[1:] for row in rows}
+
+
+def statistics(collection: "Collection", period: int, ahead: int) -> Statistics:
+    day = collection.day()
+    every = {row[0]: Totals(*row[1:]) for row in collection.database.rows(select(days))}
+    worked = {when: totals for when, totals in every.items() if totals.reviews or totals.practice}
+    calendar = {date.fromordinal(when): worked[when] for when in worked if day - period < when <= day}
+    tested = sum(totals.tested for totals in calendar.values())
+    streak, last = 0, day - (day not in worked)
+    while last - streak in worked:
+        streak += 1
+    standings = decks(collection)
+    return Statistics(
+        cards=sum(deck.cards for deck in standings),
+        reviews=sum(totals.reviews + totals.rescheduled for totals in every.values()),
+        practice=sum(totals.practice for totals in every.values()),
+        decks=standings,
+        calendar=calendar,
+        streak=streak,
+        forecast=_forecast(collection, day, ahead),
+        retention=sum(totals.recalled for totals in calendar.values()) / tested if tested else None,
+        target_retention=collection.settings.retention,
+        slips=_frequent_slips(collection, day - period),
+    )
+
+
+def _forecast(collection: "Collection", day: int, ahead: int) -> list[int]:
+    query = select(cards.c.due, func.count()).where(in_rotation, cards.c.due < day + ahead)
+    if not all(topic.active for topic in collection.course.topics.values()):
+        query = query.where(collection.course.active().condition())
+    counts: Counter[int] = Counter()
+    for due, count in collection.database.rows(query.group_by(cards.c.due)):
+        counts[max(0, due - day)] += count
+    return [counts[offset] for offset in range(ahead)]
+
+
+def _frequent_slips(collection: "Collection", since: int) -> list[FrequentSlip]:
+    def of_slip(table: Table) -> Select[Any]:
+        return select(table.c.card).where(table.c.card == slips.c.card, table.c.number == slips.c.number)
+
+    recent = of_slip(reviews).where(reviews.c.day > since).exists()
+    undone = of_slip(undos).exists()
+    query = (
+        select(slips.c.card, items.c.name, func.max(slips.c.message), func.count())
+        .where(cards.c.id == slips.c.card, items.c.id == cards.c.item, cards.c.topic.is_not(None))
+        .where(recent, ~undone)
+        .group_by(slips.c.card, slips.c.name)
+        .order_by(func.count().desc())
+    )
+    return [FrequentSlip(*row) for row in collection.database.rows(query.limit(10))]

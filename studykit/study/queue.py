@@ -1,0 +1,210 @@
+"""Which card comes next."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sqlalchemy import ColumnElement, func, select
+
+from studykit.store.database import among
+from studykit.store.tables import cards, in_rotation
+from studykit.study.question import Counts, Reason
+
+if TYPE_CHECKING:
+    from studykit.study.collection import Collection
+
+# Cards are fetched this many at a time, so that a backlog does not delay the first question.
+_BATCH = 400
+# A forgotten card returns after this many others, or at the end.
+_RETRY_GAP = 8
+
+
+class Entry(NamedTuple):
+    card: int
+    reason: Reason
+    problem: bool
+
+
+@dataclass(frozen=True)
+class Steer:
+    """How a plan bends the day's queue. Topics are given by their keys."""
+
+    first: tuple[str, ...] = ()  # New cards come from these topics before any other.
+    last: tuple[str, ...] = ()  # And from these only when no other has any.
+    early: tuple[int, ...] = ()  # Cards to review today, due or not, ahead of the rest and in this order.
+    new_limit: int | None = None
+    review_limit: int | None = None
+
+
+class Queue:
+    """A fixed list of cards. An entry stays in it until it is rated or skipped."""
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self._waiting = deque(entries)
+        self._left: Counter[Reason] = Counter(entry.reason for entry in self._waiting)
+
+    @property
+    def counts(self) -> Counts:
+        left = self._left
+        return Counts(left["new"], left["due"] + left["early"] + left["practice"], left["again"])
+
+    def peek(self, count: int = 1) -> list[Entry]:
+        while len(self._waiting) < count and self._fetch():
+            pass
+        return list(islice(self._waiting, count))
+
+    def remove(self, entry: Entry) -> None:
+        if entry in self._waiting:
+            self._waiting.remove(entry)
+            self._left[entry.reason] -= 1
+
+    def skip(self, entry: Entry) -> None:
+        self.remove(entry)
+
+    def insert(self, entry: Entry, place: int = 0) -> None:
+        self._waiting.insert(len(self.peek(place)), entry)
+        self._left[entry.reason] += 1
+
+    def bring_forward(self, entry: Entry) -> None:
+        if entry in self.peek(_BATCH):
+            self._waiting.remove(entry)
+            self._waiting.appendleft(entry)
+
+    def retry(self, entry: Entry) -> None:
+        self.insert(entry, _RETRY_GAP)
+
+    def rebuild(self) -> None:
+        """Called when the day, the decks or the settings have changed."""
+
+    def _fetch(self) -> bool:
+        return False
+
+
+class DayQueue(Queue):
+    """What is due, mixed across topics, and then the day's new cards, topic by topic."""
+
+    def __init__(
+        self, collection: "Collection", selectors: Sequence[str], new_limit: int | None, steer: Steer
+    ) -> None:
+        super().__init__()
+        self._collection = collection
+        self._selectors = collection.resolve(selectors)
+        self._new_limit = steer.new_limit if new_limit is None else new_limit
+        self._steer = steer
+        self._skipped: set[int] = set()
+        self._day = collection.day()
+        self.rebuild()
+
+    def rebuild(self) -> None:
+        collection, steer = self._collection, self._steer
+        day = collection.day()
+        # Cards that were put in by hand keep their places.
+        kept = ("again", "practice") if day == self._day else ("practice",)
+        held = [(place, entry) for place, entry in enumerate(self._waiting) if entry.reason in kept]
+        self._day, self._waiting = day, deque(entry for _, entry in held)
+        self.scope = (
+            collection.course.select(self._selectors) if self._selectors else collection.course.active()
+        )
+        done, settings = collection.log.totals(day), collection.settings
+
+        early = self._early()
+        self._waiting += early
+        limit = settings.review_limit if steer.review_limit is None else steer.review_limit
+        tally = select(func.count(), func.count().filter(cards.c.problem))
+        ((due, problems),) = collection.database.rows(tally.where(self._open(), cards.c.due <= day))
+        self._due = due if limit is None else min(due, max(0, limit - done.tested))
+        self.due_problems = problems * self._due // max(due, 1) + sum(entry.problem for entry in early)
+        self.new_limit = settings.new_limit if self._new_limit is None else self._new_limit
+        self.quotas = self._share(max(0, self.new_limit - done.new))
+
+        self._left = Counter({"due": self._due, "new": sum(self.quotas.values()), "early": len(early)})
+        self._skipped.update(aside := {entry.card for _, entry in held} - self._skipped)
+        self._waiting = deque(early)
+        for place, entry in held:
+            self.insert(entry, place)
+        self._skipped -= aside
+
+    def skip(self, entry: Entry) -> None:
+        self._skipped.add(entry.card)
+        self.remove(entry)
+
+    def _open(self) -> ColumnElement[bool]:
+        taken = among([*self._skipped, *(entry.card for entry in self._waiting)])
+        return in_rotation & (cards.c.buried <= self._day) & self.scope.condition() & cards.c.id.not_in(taken)
+
+    def _early(self) -> list[Entry]:
+        if not self._steer.early:
+            return []
+        wanted = cards.c.id.in_(among(self._steer.early)) & (cards.c.last_day < self._day) & self._open()
+        found = dict(self._collection.database.rows(select(cards.c.id, cards.c.problem).where(wanted)))
+        return [Entry(card, "early", found[card]) for card in self._steer.early if card in found]
+
+    def _share(self, allowance: int) -> dict[int, int]:
+        """How many new cards each topic gives today, in the order in which the topics are met."""
+        course, steer = self._collection.course, self._steer
+        query = select(cards.c.topic, func.count()).where(self._open(), cards.c.due.is_(None))
+        stock: dict[int, int] = dict(self._collection.database.rows(query.group_by(cards.c.topic)))
+        ranks = dict.fromkeys(steer.last, 2) | dict.fromkeys(steer.first, 0)
+        quotas: dict[int, int] = {}
+        for rank in range(3):
+            chosen = [
+                topic.number
+                for topic in course.topics.values()
+                if topic.number in stock and ranks.get(topic.key, 1) == rank
+            ]
+            # Equal shares; the smallest track goes first, so that what it cannot use passes on.
+            tracks = sorted(course.tracks(chosen), key=lambda track: sum(map(stock.__getitem__, track)))
+            given = {}
+            for served, track in enumerate(tracks):
+                share = allowance // (len(tracks) - served)
+                for topic in track:
+                    given[topic] = min(share, stock[topic])
+                    share -= given[topic]
+                    allowance -= given[topic]
+            quotas |= {topic: given[topic] for topic in chosen if given[topic]}
+        return quotas
+
+    def _fetch(self) -> bool:
+        query = select(cards.c.id, cards.c.topic, cards.c.problem)
+        if self._due:
+            size = min(self._due, _BATCH)
+            due = query.where(self._open(), cards.c.due <= self._day).order_by(cards.c.due)
+            rows = self._collection.database.rows(due.limit(size))
+            self._due -= size
+            self._add("due", size, interleaved(rows, self._day))
+        elif self.quotas:
+            topic, quota = next(iter(self.quotas.items()))
+            size = min(quota, _BATCH)
+            new = query.where(self._open(), cards.c.due.is_(None), cards.c.topic == topic)
+            rows = self._collection.database.rows(new.order_by(cards.c.position).limit(size))
+            self.quotas[topic] -= size
+            if size == quota:
+                del self.quotas[topic]
+            self._add("new", size, rows)
+        else:
+            return False
+        return True
+
+    def _add(self, reason: Reason, expected: int, rows: Sequence[Any]) -> None:
+        self._waiting += [Entry(card, reason, problem) for card, _, problem in rows]
+        self._left[reason] -= expected - len(rows)  # Another copy of the program took some.
+
+
+def interleaved(rows: Sequence[Any], salt: int) -> list[Any]:
+    """Rows that start with (card, topic), each topic's shuffled and spread evenly over the whole."""
+    by_topic: dict[int, list[Any]] = {}
+    for row in sorted(rows, key=lambda row: _scatter(row[0] + salt)):
+        by_topic.setdefault(row[1], []).append(row)
+    placed = [
+        ((index + _scatter(topic + salt)) / len(group), row)
+        for topic, group in by_topic.items()
+        for index, row in enumerate(group)
+    ]
+    return [row for _, row in sorted(placed, key=lambda pair: pair[0])]
+
+
+def _scatter(number: int) -> float:
+    """In [0, 1), and far from its neighbours' values, which keeps an item's clozes apart."""
+    return number * 0.6180339887498949 % 1

@@ -1,0 +1,219 @@
+"""One sitting: questions in turn, their ratings, and undo."""
+
+from dataclasses import replace
+from datetime import date
+from typing import TYPE_CHECKING, NamedTuple
+
+from studykit.errors import StaleError, StudykitError
+from studykit.problems.variant import Variant, VariantPart
+from studykit.study.attempt import Attempt
+from studykit.study.cards import Card
+from studykit.study.days import milliseconds
+from studykit.study.log import Receipt
+from studykit.study.memory import RATINGS, Rating, grade_of
+from studykit.study.question import Counts, Outcome, Question
+from studykit.study.queue import DayQueue, Entry, Queue
+from studykit.study.variants import Order
+
+if TYPE_CHECKING:
+    from studykit.study.collection import Collection
+
+
+class _Rated(NamedTuple):
+    entry: Entry
+    retry: Entry | None
+    rating: Rating
+    receipt: Receipt
+
+
+class Sitting:
+    def __init__(self, collection: "Collection", queue: Queue) -> None:
+        self._collection = collection
+        self._queue = queue
+        self._seen = (collection.changes, collection.day())
+        self._current: tuple[Entry, Question] | None = None
+        self._rated: list[_Rated] = []
+        self._versions: dict[int, int] = {}  # What this sitting last left each card at.
+        self._restored: dict[int, Question] = {}  # Undone questions come back with the same numbers.
+        self._started: set[tuple[int, bool]] = set()  # (topic, of its problems) that have been rated.
+
+    @property
+    def counts(self) -> Counts:
+        """What is left, the current question included."""
+        self._catch_up()
+        return self._queue.counts
+
+    @property
+    def ratings(self) -> list[Rating]:
+        """Those given so far and not undone."""
+        return [rated.rating for rated in self._rated]
+
+    def next(self) -> Question | None:
+        """The same question until it is rated, and None when the sitting is over."""
+        while isinstance(upcoming := self.poll(), Order):
+            self._collection.stock.keep(upcoming())
+        return upcoming
+
+    def poll(self) -> Question | Order | None:
+        """`next` without the engine: an order has to be run, and given to `Collection.stock.keep`, first."""
+        self._catch_up()
+        while self._current is None:
+            if not (ahead := self._queue.peek()):
+                return None
+            entry = ahead[0]
+            card = self._collection.cards.load(entry.card, self._seen[1])
+            if card is None or not self._still_wanted(entry, card):
+                self._queue.skip(entry)
+            elif isinstance(question := self._ask(entry, card), Order):
+                return question
+            else:
+                self._current = (entry, question)
+        return self._current[1]
+
+    def wanted(self, ahead: int = 30) -> list[Order]:
+        """Orders for the problems among the next questions, soonest first, with a spare variant of each."""
+        self._catch_up()
+        orders: dict[int, Order | None] = {}
+        for place, entry in enumerate(self._queue.peek(ahead)):
+            if entry.problem and (card := self._collection.cards.load(entry.card)):
+                count = 1 + self._needs_example(entry, card) + (place == 0 and self._current is not None)
+                orders.setdefault(entry.card, self._collection.stock.order(card.item, count))
+        return [order for order in orders.values() if order]
+
+    def intervals(self, question: Question) -> dict[Rating, int]:
+        """The days until the card returns, 0 being later in this sitting. Empty for practice."""
+        if question.reason == "practice":
+            return {}
+        day, review = self._collection.day(), self._collection.scheduler.review
+        afters = (review(question.memory, grade, day, question.card) for grade in range(1, 5))
+        return {name: (after.due or day) - day for name, after in zip(RATINGS, afters, strict=True)}
+
+    def rate(
+        self, question: Question, rating: Rating | int | None = None, attempt: Attempt | None = None
+    ) -> Outcome:
+        """On disk when this returns. The rating defaults to the one that the attempt's marking suggests."""
+        collection = self._collection
+        if not isinstance(question, Question):
+            raise StudykitError("Only a question from next() can be rated.")
+        grade = grade_of(attempt.rating if rating is None and attempt else rating)
+        now = collection.clock()
+        day, practice = collection.day(now), question.reason == "practice"
+        before = question.memory
+        after = before if practice else collection.scheduler.review(before, grade, day, question.card)
+        entry = Entry(question.card, question.reason, question.item.kind == "problem")
+        try:
+            with collection.database.writing:
+                receipt = collection.log.append(question, grade, after, milliseconds(now), day, attempt)
+                if entry.problem:
+                    shown = [question.variant, *filter(None, [question.example])]
+                    collection.stock.use_up(question.item, shown)
+        except StaleError:
+            self._current = None
+            raise
+        collection.rated_on(day)
+        self._current = None
+        self._versions[entry.card] = question.version + 1
+        self._restored.pop(entry.card, None)
+        self._queue.remove(entry)
+        retry = None
+        if grade == 1:
+            self._queue.retry(retry := entry._replace(reason="practice" if practice else "again"))
+        self._rated.append(_Rated(entry, retry, RATINGS[grade - 1], receipt))
+        leech = after.lapses > before.lapses and after.lapses >= collection.settings.leech_lapses
+        return Outcome(RATINGS[grade - 1], None if practice else date.fromordinal(after.due or day), leech)
+
+    def undo(self) -> Question | None:
+        """Withdraw the latest rating, and return its question, which comes next. None if there is none."""
+        if not self._rated:
+            return None
+        collection = self._collection
+        entry, retry, _, receipt = self._rated[-1]
+        version, now = self._versions[entry.card], milliseconds(collection.clock())
+        with collection.database.writing:
+            collection.log.withdraw(receipt, version, now)
+        self._rated.pop()
+        self._versions[entry.card] = version + 1
+        self._started.clear()
+        if retry:
+            self._queue.remove(retry)
+        self._queue.remove(entry)
+        self._queue.insert(entry)
+        question = self._restored[entry.card] = replace(receipt.question, version=version + 1, asked=now)
+        self._current = (entry, question)
+        return question
+
+    def another(self, question: Question) -> None:
+        """Follow this problem with other numbers, as practice. Call it before or after rating."""
+        waiting = self._current is not None and self._current[1] is question
+        self._queue.insert(Entry(question.card, "practice", question.kind == "problem"), int(waiting))
+        if not waiting:
+            self._current = None
+
+    def skip(self) -> None:
+        """Leave the current question for another sitting."""
+        if self._current:
+            self._queue.skip(self._current[0])
+            self._current = None
+
+    def _catch_up(self) -> None:
+        """Follow edits, suspensions, new settings and the turn of the day."""
+        seen = (self._collection.changes, self._collection.day())
+        if seen == self._seen:
+            return
+        self._seen, current, self._current = seen, self._current, None
+        self._started.clear()
+        self._queue.rebuild()
+        if current is None:
+            return
+        entry, question = current
+        card = self._collection.cards.load(entry.card, seen[1])
+        if card and self._still_wanted(entry, card):
+            self._queue.bring_forward(entry)
+            if card.item == question.item and card.version == question.version:
+                self._current = current
+
+    def _still_wanted(self, entry: Entry, card: Card) -> bool:
+        """Another copy of the program may have got to the card since it was queued."""
+        day, due = self._seen[1], card.memory.due
+        if entry.problem and self._collection.stock.has_failed(card.item):
+            return False
+        if card.suspended or card.buried > day:
+            return False
+        if entry.reason == "new":
+            limited = isinstance(self._queue, DayQueue) and card.new_today >= self._queue.new_limit
+            return due is None and not limited
+        if entry.reason == "early":
+            return card.memory.last_day != day
+        return entry.reason == "practice" or (due is not None and due <= day)
+
+    def _ask(self, entry: Entry, card: Card) -> Question | Order:
+        item, example = card.item, None
+        restored = self._restored.get(entry.card)
+        if item.kind == "card":
+            parts = tuple(VariantPart(part.front, part.back) for part in item.parts)
+            variant = Variant(item.id, 0, item.stem, parts)
+        elif restored and restored.item == item:
+            variant, example = restored.variant, restored.example
+        else:
+            stock, count = self._collection.stock, 1 + self._needs_example(entry, card)
+            if order := stock.order(item, count):
+                return order
+            *examples, variant = stock.first(item, count)
+            example = examples[0] if examples else None
+        first = entry.reason == "new" and card.topic.lesson and not self._has_started(card, problems=False)
+        lesson = card.topic.lesson if first else None
+        asked = milliseconds(self._collection.clock())
+        return Question(
+            entry.card, item, card.topic, entry.reason, variant, lesson, example, card.memory, card.version,
+            asked,
+        )  # fmt: skip
+
+    def _needs_example(self, entry: Entry, card: Card) -> bool:
+        # A problem with no random values would give its own answer away.
+        return entry.reason == "new" and bool(card.item.given) and not self._has_started(card, problems=True)
+
+    def _has_started(self, card: Card, *, problems: bool) -> bool:
+        key = (card.topic.number, problems)
+        if key not in self._started and self._collection.cards.any_rated(key[0], problems=problems):
+            self._started.add(key)
+        return key in self._started

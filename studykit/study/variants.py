@@ -1,0 +1,116 @@
+"""Variants made ahead of need, so that a problem can be shown without loading the engine."""
+
+import json
+import zlib
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple
+
+from sqlalchemy import delete, insert, select
+
+from studykit.content.model import Fault, Item
+from studykit.content.writer import source
+from studykit.problems.variant import Variant
+from studykit.store.database import Database, among
+from studykit.store.tables import cards, items, variants
+
+# How many seeds are tried for numbers that the learner has not just seen.
+_TRIES = 12
+
+
+@dataclass(frozen=True)
+class Order:
+    """Variants of one problem that are wanted. Calling it loads the engine; it can be pickled."""
+
+    item: Item
+    count: int
+    avoid: tuple[int, ...]  # Digests of the variants that come before, the latest last.
+    seed: int
+
+    def __call__(self) -> "Delivery":
+        from studykit.problems.generate import generate
+
+        seeds, avoid, made = Random(self.seed), list(self.avoid), []
+        try:
+            for _ in range(self.count):
+                tried = []
+                for _ in range(_TRIES):
+                    tried.append(generate(self.item, 1 + int(seeds.random() * 999_999)))
+                    if digest(tried[-1]) not in avoid:
+                        break
+                # A template with few variants repeats one, but not the latest if it can be helped.
+                made.append(next((v for v in reversed(tried) if [digest(v)] != avoid[-1:]), tried[-1]))
+                avoid.append(digest(made[-1]))
+        except Exception as error:  # Whatever a template does to sympy, the sitting goes on.
+            return self.failed(str(error) or type(error).__name__, getattr(error, "line", None))
+        return Delivery(self, tuple(made))
+
+    def failed(self, reason: str, line: int | None = None) -> "Delivery":
+        message = f"{self.item.id} was skipped: {reason}"
+        return Delivery(self, (), Fault(self.item.file, line or self.item.line, message))
+
+
+class Delivery(NamedTuple):
+    order: Order
+    variants: tuple[Variant, ...]
+    fault: Fault | None = None
+
+
+def digest(variant: Variant) -> int:
+    """Equal for variants that ask the same thing."""
+    return zlib.crc32("\n".join((variant.stem, *(part.front for part in variant.parts))).encode())
+
+
+class Stock:
+    def __init__(self, database: Database, rng: Random) -> None:
+        self._database = database
+        self._rng = rng
+        # Templates that failed, with the text that did. They get another try once edited, or next time.
+        self.failures: dict[str, tuple[str, Fault]] = {}
+
+    def has_failed(self, item: Item) -> bool:
+        return item.id in self.failures and self.failures[item.id][0] == item.body
+
+    def order(self, item: Item, count: int) -> Order | None:
+        """What is missing for there to be `count` variants in stock."""
+        stored = [row.numbers for row in self._rows(item)]
+        if len(stored) >= count or self.has_failed(item):
+            return None
+        shown = select(cards.c.numbers).where(cards.c.item == items.c.id, items.c.name == item.id)
+        last = [numbers for (numbers,) in self._database.rows(shown) if numbers is not None]
+        return Order(item, count - len(stored), (*last, *stored), self._rng.getrandbits(48))
+
+    def keep(self, delivery: Delivery) -> None:
+        """Store the variants, unless the template was edited while they were being made."""
+        item = delivery.order.item
+        if delivery.fault:
+            self.failures[item.id] = (item.body, delivery.fault)
+            return
+        self.failures.pop(item.id, None)
+        with self._database.writing:
+            same = select(items.c.id).where(items.c.name == item.id, items.c.source == source(item))
+            if (number := self._database.scalar(same)) is None:
+                return
+            for variant in delivery.variants:
+                values = {"item": number, "numbers": digest(variant), "body": json.dumps(variant.to_json())}
+                self._database.execute(insert(variants).values(values))
+
+    def first(self, item: Item, count: int) -> list[Variant]:
+        """The oldest in stock, which stay there until `use_up`."""
+        return [Variant.from_json(json.loads(row.body)) for row in self._rows(item)[:count]]
+
+    def use_up(self, item: Item, shown: list[Variant]) -> None:
+        seen = set(map(digest, shown))
+        used = [row.id for row in self._rows(item) if row.numbers in seen]
+        self._database.execute(delete(variants).where(variants.c.id.in_(among(used))))
+
+    def _rows(self, item: Item) -> list["_Row"]:
+        query = select(variants.c.id, variants.c.numbers, variants.c.body).order_by(variants.c.id)
+        rows = self._database.rows(query.where(variants.c.item == items.c.id, items.c.name == item.id))
+        return [_Row(*row) for row in rows]
+
+
+class _Row(NamedTuple):
+    id: int
+    numbers: int
+    body: str
