@@ -83,7 +83,7 @@ def _quiz(
     if any(selector.casefold().endswith(".toml") for selector in selectors):
         if len(selectors) > 1 or pick or cards or multiple_choice:
             raise click.UsageError(
-                "A quiz file says what to ask, so it takes no other selector, --pick, --cards or --multiple-choice."
+                "With a quiz file, give no other selector, --pick, --cards or --multiple-choice."
             )
         quiz = read_quiz(Path(selectors[0]))
     else:
@@ -170,8 +170,12 @@ def _write_anki(path: Path, quiz: Quiz, report: Callable[[int, int], None]) -> l
             report(done, total)
             yield note
 
-    written = write_package(path, counted(), {deck.id: deck.title for deck in library.decks.values()})
-    return [f"Wrote {written:,} notes."]
+    titles = {deck.id: deck.title for deck in library.decks.values()}
+    for deck in {item.deck for item in items} & titles.keys():
+        titles |= {topic.key: topic.title for topic in library.load(deck).topics}
+    notices: list[str] = []
+    written = write_package(path, counted(), titles, notices)
+    return [f"Wrote {written:,} notes.", *notices]
 
 
 def _write_reviews(path: Path) -> int:

@@ -7,7 +7,6 @@ is a group, and each of its items repeats the problem's setting.
 import math
 from collections.abc import Iterator
 from decimal import Decimal
-from html import escape
 from io import TextIOWrapper
 from pathlib import Path
 from shutil import copyfileobj
@@ -20,9 +19,7 @@ from studykit.formats.lms import (
     Progress,
     Writer,
     Written,
-    by_hand_request,
     grouped,
-    name_of,
     xml,
 )
 from studykit.marking.key import Key
@@ -108,13 +105,13 @@ def _variant(pool: Pool, question: Question) -> Iterator[Written]:
         name = f"{question.entry.name}{group} {question.number}"
         ident = _ident("item", pool.seed, name)
         if slot.key is None or slot.label in pool.by_hand:
-            body = _Body("essay_question", by_hand_request(part, slot), _typed(""))
+            body = _Body("essay_question", writer.by_hand(part, slot), _typed(""))
         elif slot.options:
-            body = _choice(writer, slot, slot.key)
+            body = _choice(writer, writer.name(part, slot), slot, slot.key)
         else:
             # An interval with one finite end is asked for that end in both of its groups.
             numbers = gaps(slot.key)
-            body = _numerical(writer, name_of(part, slot), slot.key, numbers[place % len(numbers)])
+            body = _numerical(writer, writer.name(part, slot), slot.key, numbers[place % len(numbers)])
         yield Written(group, _item(ident, name, points, writer, slot, body), tuple(writer.assets.values()))
 
 
@@ -138,7 +135,7 @@ def _item(ident: str, name: str, points: float, writer: Writer, slot: Slot, body
 def _numerical(writer: Writer, name: str, key: Key, gap: Gap) -> _Body:
     """Canvas counts every numeric condition as right, so slips go in the general feedback."""
     power = _power(key, gap)
-    wanted = f"Give {f'the {gap.name} of ' if gap.name else ''}{escape(name)} {key.precision}"
+    wanted = f"{name}Give the {gap.name or 'answer'} {key.precision}"
     if power:
         wanted += f", then <b>multiply it by {10**power:,}</b> and type the result"
     conditions = "".join(
@@ -180,7 +177,7 @@ def _holds_typeable(low: Decimal, high: Decimal) -> bool:
     return math.floor(high.scaleb(4)) >= low.scaleb(4)
 
 
-def _choice(writer: Writer, slot: Slot, key: Key) -> _Body:
+def _choice(writer: Writer, name: str, slot: Slot, key: Key) -> _Body:
     labels, tests, conditions, feedback = [], [], [], []
     for number, option in enumerate(slot.options, 1001):
         display = _material(writer.html(option.display, inline=True))
@@ -198,7 +195,7 @@ def _choice(writer: Writer, slot: Slot, key: Key) -> _Body:
     )
     kind = "multiple_answers_question" if slot.several else "multiple_choice_question"
     return _Body(
-        kind, f"<p>{slot.request.capitalize()}.</p>", response, "".join(conditions), "".join(feedback)
+        kind, f"<p>{name}{slot.request.capitalize()}.</p>", response, "".join(conditions), "".join(feedback)
     )
 
 
@@ -243,7 +240,8 @@ def _settings(ident: str, title: str, description: str, points: float) -> str:
 
 def _manifest(ident: str, images: list[str]) -> str:
     def resource(name: str, kind: str, path: str, more: str = "") -> str:
-        return f'<resource identifier="{name}" type="{kind}" href="{path}"><file href="{path}"/>{more}</resource>\n'
+        opening = f'<resource identifier="{name}" type="{kind}" href="{path}">'
+        return f'{opening}<file href="{path}"/>{more}</resource>\n'
 
     settings = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
     return (

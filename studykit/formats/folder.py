@@ -1,10 +1,11 @@
 """A folder of papers: `student/` to hand out, `instructor/` to keep, and the manifest to grade by."""
 
+import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from shutil import copyfileobj, rmtree
+from shutil import rmtree
 from typing import NamedTuple
 
 from studykit.errors import StudykitError
@@ -155,13 +156,16 @@ def _store(folder: Path, asset: Asset) -> str:
     return f"figures/{asset.name}"
 
 
+def _key_rows(scratch: Path) -> Iterator[Sequence[str]]:
+    yield KEY_COLUMNS
+    for path in sorted(scratch.glob("keys-*.csv")):
+        with path.open(encoding="utf-8", newline="") as file:
+            yield from csv.reader(file)
+
+
 def _finish(plan: Plan, to: str, folder: Path) -> None:
     scratch = folder / _SCRATCH
-    write_csv(folder / "instructor/keys.csv", [KEY_COLUMNS])
-    with (folder / "instructor/keys.csv").open("ab") as keys:
-        for path in sorted(scratch.glob("keys-*.csv")):
-            with path.open("rb") as piece:
-                copyfileobj(piece, keys)
+    write_csv(folder / "instructor/keys.csv", _key_rows(scratch))
     if to == "pdf":
         from studykit.formats.pdf import merge
 

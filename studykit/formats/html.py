@@ -84,7 +84,7 @@ def option_grid(question: Question, part: Part, slot: Slot, marks: Iterable[str]
         for mark, option in zip(marks, slot.options, strict=True)
     )
     grid = f'<div class="options" style="--columns: {slot.columns}">{"".join(each)}</div>'
-    return f"<small>{escape(part.direction(slot))}</small>{grid}"
+    return f"<div>{to_html(part.direction(slot), inline=True)}</div>{grid}"
 
 
 @cache
@@ -131,7 +131,8 @@ def _lettered(question: Question, part: Part, slot: Slot) -> str:
 def _box(part: Part, slot: Slot) -> str:
     width, height = slot.box
     box = f'<div class="box" style="width: {width:g}cm; height: {height:g}cm"></div>'
-    return f'<div class="answer">{escape(part.prompt(slot))}{box}<small>{escape(slot.request)}</small></div>'
+    prompt = to_html(part.prompt(slot), inline=True)
+    return f'<div class="answer"><span>{prompt}</span>{box}<small>{escape(slot.request)}</small></div>'
 
 
 def _print_style(paper: Paper) -> str:

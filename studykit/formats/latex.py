@@ -102,9 +102,9 @@ def _answer(part: Part, slot: Slot, text: Callable[[str], str]) -> str:
         each = (
             rf"\option{{{option_letter(n)}}}{{{text(o.display).strip()}}}" for n, o in enumerate(slot.options)
         )
-        return "\n".join([rf"\nopagebreak{{\footnotesize {escape(part.direction(slot))}}}", *each])
+        return "\n".join([rf"\nopagebreak{{\small {text(part.direction(slot))}}}", *each])
     width, height = slot.box
-    prompt, request = escape(part.prompt(slot)), escape(slot.request)
+    prompt, request = text(part.prompt(slot)), escape(slot.request)
     return rf"\answerbox{{{prompt}}}{{{request}}}{{{width:g}cm}}{{{height - 0.2:g}cm}}"
 
 

@@ -62,6 +62,14 @@ class Writer:
             pieces.append(self._tagged(part, part.back) + (keys and f"<p>Answer: {keys}</p>"))
         return "".join(pieces)
 
+    def name(self, part: Part, slot: Slot) -> str:
+        """What leads the request for an answer."""
+        name = part.name(slot)
+        return name and f"{self.html(name, inline=True).rstrip(':')}: "
+
+    def by_hand(self, part: Part, slot: Slot) -> str:
+        return f"<p>{self.name(part, slot)}Give {escape(slot.key.form)}.</p>" if slot.key else ""
+
     def _tagged(self, part: Part, markdown: str) -> str:
         text, tag = self.html(markdown), self.question.tag(part)
         if not tag:
@@ -71,15 +79,6 @@ class Writer:
     def _embed(self, asset: Asset) -> str:
         self.assets[asset.name] = asset
         return self.address + asset.name
-
-
-def by_hand_request(part: Part, slot: Slot) -> str:
-    return f"<p>Give {escape(name_of(part, slot))} as {escape(slot.key.form)}.</p>" if slot.key else ""
-
-
-def name_of(part: Part, slot: Slot) -> str:
-    named = slot.key and (len(part.slots) > 1 or slot.key.arguments)
-    return slot.key.prompt if slot.key and named else "your answer"
 
 
 def xml(text: str) -> str:

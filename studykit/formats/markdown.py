@@ -72,10 +72,12 @@ def escape(text: str) -> str:
 def _answer_lines(part: Part, exam: bool) -> Iterator[str]:
     for slot in part.slots:
         if slot.options:
-            yield f"*{part.direction(slot)}*"
+            yield part.direction(slot)
             yield "\n".join(f"- **{option_letter(n)}.** {o.display}" for n, o in enumerate(slot.options))
         elif exam and slot.key:
-            yield f"{escape(part.prompt(slot))} {_BLANK} *({escape(slot.request)})*"
+            yield f"{part.prompt(slot)} {_BLANK} *({escape(slot.request)})*"
+        elif slot.key and slot.key.label:
+            yield f"- {slot.key.label}"
 
 
 def _joined(*blocks: str) -> str:

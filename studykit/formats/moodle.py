@@ -9,7 +9,7 @@ from html import escape
 from pathlib import Path
 from shutil import copyfileobj
 
-from studykit.formats.lms import PLAIN_DECIMALS, Progress, Writer, Written, by_hand_request, grouped, xml
+from studykit.formats.lms import PLAIN_DECIMALS, Progress, Writer, Written, grouped, xml
 from studykit.marking.key import Key
 from studykit.quiz.keys import plain
 from studykit.quiz.paper import Part, Question, Slot
@@ -34,7 +34,7 @@ def write_moodle(path: Path, plan: Plan, size: int, progress: Progress) -> list[
     said = list(notes(plan, found, "Moodle"))
     if scaled := [pool.entry.name for pool in found if _scale(_marked(pool, pool.question(1))) > 1]:
         said.append(
-            f"Moodle's gaps take whole marks, so the marks of {', '.join(scaled)} are scaled up in proportion. "
+            f"Moodle's gaps take whole marks, so those of {', '.join(scaled)} are scaled up. "
             "Set each question's maximum mark in the quiz."
         )
     return [*said, "Import the file into the question bank, then add one random question from each category."]
@@ -80,7 +80,7 @@ def _essay(question: Question, slot: Slot) -> str:
     writer = Writer(question, "moodle", _FILES)
     labels = [slot.label]
     text = "".join(
-        piece if isinstance(piece, str) else by_hand_request(*piece) for piece in writer.asking(labels)
+        piece if isinstance(piece, str) else writer.by_hand(*piece) for piece in writer.asking(labels)
     )
     return (
         _opening("essay", question, f" ({slot.label})")
@@ -88,7 +88,7 @@ def _essay(question: Question, slot: Slot) -> str:
         + _field("generalfeedback", writer.solution(labels), writer)
         + _field("graderinfo", writer.solution(labels), writer)
         + f"<defaultgrade>{slot.points:.7g}</defaultgrade>\n"
-        + "<responseformat>editor</responseformat>\n<responsefieldlines>10</responsefieldlines>\n</question>\n"
+        + "<responseformat>editor</responseformat>\n</question>\n"
     )
 
 
@@ -96,7 +96,7 @@ def _cloze(question: Question, slots: list[Slot]) -> str:
     writer = Writer(question, "moodle", _FILES)
     labels, scale = [slot.label for slot in slots], _scale(slots)
     text = "".join(
-        _LOOKS_LIKE_GAP.sub("&#123;", piece) if isinstance(piece, str) else _answer(question, *piece, scale)
+        _LOOKS_LIKE_GAP.sub("&#123;", piece) if isinstance(piece, str) else _answer(writer, *piece, scale)
         for piece in writer.asking(labels)
     )
     if not all(slot.options for slot in slots):
@@ -120,17 +120,17 @@ def _scale(slots: list[Slot]) -> int:
     return math.lcm(*(Fraction(p).limit_denominator(10**4).denominator for p in points if p != int(p)))
 
 
-def _answer(question: Question, part: Part, slot: Slot, scale: int) -> str:
+def _answer(writer: Writer, part: Part, slot: Slot, scale: int) -> str:
     assert slot.key is not None
+    question, name = writer.question, _LOOKS_LIKE_GAP.sub("&#123;", writer.name(part, slot))
     weight = max(1, round(_gap_points(slot) * scale))
     if slot.options:
-        return f"<div>{_options(question, slot, slot.key, weight)}</div>"
+        return f"<div>{name}{_options(question, slot, slot.key, weight)}</div>"
     boxes = [
         f"{gap.name} {{{weight}:NUMERICAL:{'~'.join(_numbers(question, gap))}}}" for gap in gaps(slot.key)
     ]
-    prompt = slot.key.prompt if len(part.slots) > 1 else "Answer"
     between = "<br>" if len(boxes) > 1 else ""
-    return f"<p>{escape(prompt)} ({slot.key.precision}):{between}{'<br>'.join(boxes)}</p>"
+    return f"<p>{name}Answer {slot.key.precision}:{between}{'<br>'.join(boxes)}</p>"
 
 
 def _options(question: Question, slot: Slot, key: Key, weight: int) -> str:

@@ -117,7 +117,9 @@ def _question(question: Question, *, exam: bool) -> str:
     parts = []
     for part in question.parts:
         slots = [slot for slot in part.slots if slot.options or (exam and slot.key)]
-        rest = [_options(question, part, slot) if slot.options else _box(part, slot) for slot in slots]
+        rest = [
+            _options(question, part, slot) if slot.options else _box(question, part, slot) for slot in slots
+        ]
         if exam:
             rest.insert(len(rest) if part.all_options else 0, f"#v({question.space(part):g}cm)")
         points = points_text(part.points) if exam else ""
@@ -127,14 +129,15 @@ def _question(question: Question, *, exam: bool) -> str:
     return f"#question({question.number})[{_stem(question)}{''.join(parts)}]"
 
 
-def _box(part: Part, slot: Slot) -> str:
+def _box(question: Question, part: Part, slot: Slot) -> str:
     width, height = slot.box
-    return f"#answer({string(part.prompt(slot))}, {string(slot.request)}, {width:g}cm, {height:g}cm)"
+    prompt = _content(part.prompt(slot), question)
+    return f"#answer({prompt}, {string(slot.request)}, {width:g}cm, {height:g}cm)"
 
 
 def _options(question: Question, part: Part, slot: Slot) -> str:
     each = (f'("{option_letter(n)}", {_content(o.display, question)})' for n, o in enumerate(slot.options))
-    return f"#options({string(part.direction(slot))}, {slot.columns}, {', '.join(each)})"
+    return f"#options({_content(part.direction(slot), question)}, {slot.columns}, {', '.join(each)})"
 
 
 def _solution(question: Question) -> str:

@@ -41,7 +41,8 @@ def _form(question: Question, part: Part, slot: Slot) -> str:
         }
     elif key.numeric:
         field = f'<input type="text" name="{name}" autocomplete="off" spellcheck="false">'
-        entry = f"<div><small>{escape(slot.request)}</small></div><label>{escape(part.prompt(slot))} {field}</label> "
+        entry = f"<div><small>{escape(slot.request)}</small></div>"
+        entry += f"<label>{to_html(part.prompt(slot), inline=True)} {field}</label> "
         rule = {
             "kind": key.kind,
             "precision": key.precision,

@@ -21,7 +21,7 @@ _BATCH = 20
 
 
 def set_pieces(problems: Sequence[Problem], to: str, answers: bool, width: int) -> Iterator[bytes]:
-    """The set's file, piece by piece. Solutions come after every question, where no one sees them too soon."""
+    """The set's file, piece by piece. Solutions come last, where no one sees them too soon."""
     if to in ("pdf", "html"):
         yield _pages(Paper(_TITLE, (Section("", "", tuple(_questions(1, problems))),)), to, answers)
         return

@@ -41,7 +41,7 @@ def _figures(analysis: Analysis) -> str:
     if analysis.alpha is None:
         note = "Reliability needs two answers that every student has a mark for, and totals that differ."
     else:
-        note = f"Reliability is Cronbach's alpha over the {analysis.alpha_items} answers that every student has a mark for."
+        note = f"Reliability is Cronbach's alpha over the {analysis.alpha_items} answers marked for everyone."
     if analysis.standard_error is not None:
         note += f" A student's total on them has a standard error of {analysis.standard_error:.2g} points."
     return f'<div class="figures">{tiles}</div><p><small>{note}</small></p>'

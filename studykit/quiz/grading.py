@@ -105,6 +105,9 @@ class _Grader:
 
         if not any(row.cells.values()):
             return result._replace(concerns=(concern("no answers", "The row is empty, so it has no score."),))
+        if row.spilt:
+            message = "The row has more cells than the header. Put quotes round any answer with a comma."
+            return result._replace(concerns=(concern("too many cells", message),))
         if version is None:
             message = f"No paper has the version {row.version}." if row.version else "The version is missing."
             message += f" This student was given {issued.code}." if issued else ""

@@ -7,6 +7,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from studykit.errors import StudykitError
+from studykit.expr.latex import name_latex
 from studykit.marking.key import Key
 from studykit.problems.generate import generate
 from studykit.problems.sets import derived_seed
@@ -87,15 +88,25 @@ class Part(NamedTuple):
         """If so, the space for working goes after the answers, which are then next to their question."""
         return all(slot.options for slot in self.slots)
 
+    def name(self, slot: Slot) -> str:
+        """What the answer is called, in Markdown; empty where the question alone says which is meant."""
+        key = slot.key
+        if key is None or key.label:
+            return key.label if key else ""
+        if key.arguments:
+            return f"${name_latex(key.name)}({', '.join(map(name_latex, key.arguments))})$"
+        return f"${name_latex(key.name)}$" if len(self.slots) > 1 and not key.options else ""
+
     def prompt(self, slot: Slot) -> str:
-        """Plain text before an answer's box. The key's name is needed only to tell several apart."""
-        if len(self.slots) == 1:
-            return f"{slot.key.prompt} =" if slot.key and slot.key.arguments else "Answer"
-        return f"({slot.label})" + (f" {slot.key.prompt} =" if slot.key and not slot.options else "")
+        """Markdown to put before an answer's box."""
+        name = self.name(slot)
+        name += " =" if name and slot.key and not slot.key.label else ""
+        return f"({slot.label}) {name}".strip() if len(self.slots) > 1 else name or "Answer"
 
     def direction(self, slot: Slot) -> str:
-        """Plain text above an answer's options."""
-        return f"({slot.label}) {slot.request}" if len(self.slots) > 1 else slot.request
+        """Markdown to put above an answer's options."""
+        label = f"({slot.label})" if len(self.slots) > 1 else ""
+        return " ".join(filter(None, (label, self.name(slot), f"*{slot.request}*")))
 
     @property
     def solution(self) -> str:

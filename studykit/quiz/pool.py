@@ -59,7 +59,7 @@ class Gap(NamedTuple):
 
 
 def pools(plan: Plan, size: int, can_type: Callable[[Key], bool]) -> Iterator[Pool]:
-    """What cannot be typed becomes options if it has at least two wrong ones, and is otherwise hand-marked."""
+    """What cannot be typed becomes options if it has two wrong ones or more, and else is hand-marked."""
     for section, entries in plan.sections():
         for entry in entries:
             pool = Pool(entry, plan.seed, size if entry.item.kind == "problem" else 1, section.shuffle)

@@ -15,12 +15,10 @@ _STUDENT_COLUMNS = ("student", *ID_COLUMNS, "student name", "name")
 _VERSION_COLUMNS = ("version", "version code", "version number", "code")
 # q1a, Q1 (a), 1a, Question 2b1, q3 points, "q1a: Find the mean"
 _ANSWER = re.compile(
-    r"(?:q|question)?[ _]*0*(\d{1,4})[ _.-]*(?:\(?(?!pts)([a-z]{1,2}?)[ .]?(\d{0,2})\)?)?"
+    r"(?:q|question|(?!\d{4}))[ _]*0*(\d{1,4})[ _.-]*(?:\(?(?!pts)([a-z]{1,2}?)[ .]?(\d{0,2})\)?)?"
     r"(?P<points>[ _-]*\(?(?:points|pts|marks)\)?)?(?:[:.)]?|(?:[:.)]| -) .*)",
     re.DOTALL,
 )
-# A number whose comma cannot be a thousands separator.
-_DECIMAL_COMMA = re.compile(r"[-−+]?(0,\d+|\d+,(\d{1,2}|\d{4,}))([eE][-+]?\d+)? ?%?")
 
 
 class Response(NamedTuple):
@@ -30,6 +28,7 @@ class Response(NamedTuple):
     student: str
     version: str
     cells: Mapping[str, str]
+    spilt: bool = False  # It has more cells than the header, so they may be in the wrong columns.
 
 
 class Responses(NamedTuple):
@@ -78,13 +77,13 @@ def read_responses(path: Path) -> Responses:
         Response(
             row.line,
             " ".join(row.cells[student].split()),
-            "" if version is None else row.cells[version].strip(),
-            {column: row.cells[place].strip() for column, place in columns.items()},
+            "" if version is None else row.cells[version],
+            {column: row.cells[place] for column, place in columns.items()},
+            any(row.cells[len(sheet.header) :]),
         )
         for row in sheet.rows
     ]
-    commas = any(_DECIMAL_COMMA.fullmatch(cell) for row in rows for cell in row.cells.values())
-    return Responses(rows, columns.keys(), commas)
+    return Responses(rows, columns.keys(), sheet.decimal_comma)
 
 
 def _answer_columns(sheet: Sheet, path: Path) -> dict[str, int]:

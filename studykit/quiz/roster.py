@@ -43,11 +43,15 @@ def read_roster(path: Path) -> list[Student]:
     rows = [(row, " ".join(" ".join(row.cells[n] for n in names).split())) for row in sheet.rows]
     rows = [(row, name) for row, name in rows if name.casefold() not in _NOT_STUDENTS]
     present = [n for title in (*ID_COLUMNS, "student") if (n := sheet.column(title)) is not None]
-    filled = [n for n in present if any(row.cells[n].strip() for row, _ in rows)]
+    filled = [n for n in present if any(row.cells[n] for row, _ in rows)]
     if not names and not present:
         raise StudykitError(f"{path} needs a header with a column called name, or id, or both.")
     students: dict[str, tuple[int, Student]] = {}
     for row, name in rows:
+        if any(row.cells[len(sheet.header) :]):
+            raise StudykitError(
+                f"{path}, line {row.line} has more cells than the header. Put quotes round a name with a comma."
+            )
         student = Student(" ".join(row.cells[filled[0]].split()) if filled else name, name)
         if student.id or name:
             _check(student, f"{path}, line {row.line}", students)

@@ -124,7 +124,7 @@ def _overridden(mark: Mark, points: str) -> Mark:
         return mark._replace(
             status="by hand", earned=min(mark.points, float(points.replace(",", "."))), note=""
         )
-    note = f"{mark.column}{POINTS} holds {points}, not a number from 0 to {round(mark.points, 2):g}, so it is ignored."
+    note = f"{mark.column}{POINTS} is ignored: {points} is not a number from 0 to {round(mark.points, 2):g}."
     return mark._replace(note=note)
 
 

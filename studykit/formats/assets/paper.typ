@@ -74,7 +74,7 @@
 )
 
 #let options(request, columns, ..each) = block(above: 0.9em, width: 100%, {
-  block(below: 0.7em, text(size: 0.8em, fill: faint, request))
+  block(below: 0.7em, text(size: 0.9em, request))
   grid(
     columns: (auto, 1fr) * columns, column-gutter: (0.5em, 1em) * columns, row-gutter: 0.6em, align: horizon,
     ..each.pos().map(((letter, body)) => (bubble(letter), body)).flatten(),
