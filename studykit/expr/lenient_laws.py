@@ -60,7 +60,8 @@ _FILLER = re.compile(
 )
 _DF = re.compile(r"\b(?:degrees? of freedom|d\.?o?\.?f\b\.?)(?! ?=)", re.IGNORECASE)
 _HEAD = re.compile(
-    rf"([A-Za-z][A-Za-z' {JOIN}-]*?(?:(?<=[iXx])(?:\^\{{?2\}}?|2))?) ?(?:_|(?=[(\[{{\d])|,? (?:with|on) |, |$)"
+    rf"([A-Za-z][A-Za-z' {JOIN}-]*?(?:(?<=[iXx])(?:\^\{{?2\}}?|2))?)"
+    r" ?(?:_|(?=[(\[{\d])|,? (?:with|on) |, |$)"
 )
 
 
@@ -81,10 +82,8 @@ def read_law(text: str, reader: Reader) -> Call:
     family = _BY_NAME[name]
     if family == "Uniform" and rest.startswith("{") and "..." in rest:
         family, rest = "DiscreteUniform", re.sub(r",.*\.\.\.,?", ",", rest)
-    if not bracketed(rest) and (found := re.match(r"(?:[(\[][^()]*[)\]])(?=,? (?:with|where|for) )", rest)):
-        raise ExpressionError(
-            f"Put the parameters' names inside the brackets, as in {_usage(family)}, not after {quoted(found[0])}."
-        )
+    if not bracketed(rest) and re.match(r"[(\[][^()]*[)\]],? (?:with|where|for) ", rest):
+        raise ExpressionError(f"Put the parameters inside the brackets, as in {_usage(family)}.")
     return _with_parameters(family, rest[1:-1].strip() if bracketed(rest) else rest, reader)
 
 

@@ -8,11 +8,12 @@ from studykit.expr.lenient_tokens import CONSTANTS, FUNCTIONS
 
 _EQUALS = r"(?<![<>!])=|[≈~∝]| in (?=[(\[{])"
 _SENTENCE = re.compile(
-    r"^[^=<>≈~(\[{]*?(?:\([^()]*\))?[^=<>≈~(\[{]*?(?:\b(?:is|are|equals|be|get|got|follows)\b:?|:) ?"
+    r"^[^=<>≈~(\[{]{0,200}?(?:\([^()]*\)[^=<>≈~(\[{]{0,80}?)?"
+    r"(?:\b(?:is|are|equals|be|get|got|follows)\b:?|:) ?"
 )
 _HEDGE = re.compile(
-    r"^(?:(?:about|approx(?:imately)?\b\.?|roughly|around|circa|ca?\.(?= )|nearly|exactly|equal to|it'?s|i think"
-    r"|maybe|answer|ans|so|proportional to|asymptotically)(?![a-z]) ?)+",
+    r"^(?:(?:about|approx(?:imately)?\b\.?|roughly|around|circa|ca?\.(?= )|nearly|exactly"
+    r"|equal to|it'?s|i think|maybe|answer|ans|so|proportional to|asymptotically)(?![a-z]) ?)+",
     re.IGNORECASE,
 )
 _REMARK = re.compile(
@@ -21,9 +22,6 @@ _REMARK = re.compile(
     r"|,? (?:rounded |correct )?to (?:\d+|two|three|four) ?(?:s\.?f|d\.?p|sig|dec)[a-z. ]*$"
     r"|[,;.]? (?:so|which|therefore|hence|thus|since|because|using) .*$",
     re.IGNORECASE,
-)
-_DOMAIN = re.compile(
-    r"(?:[,;]| for| where| when| if| on| with)(?![a-z])(?!.*\belse\b.*[^0 ])(?=.*(?:[<>]|\bin\b|\.\.\.))"
 )
 
 _SMALL = [
@@ -176,11 +174,10 @@ def _is_mathematics(remark: re.Match[str], symbols: frozenset[str]) -> bool:
 
 def without_domain(text: str) -> str:
     """A density without its `, x > 0` or `for 0 < x < 1`."""
-    for found in _DOMAIN.finditer(text):
-        head = text[: found.start()]
-        if sum(map(head.count, "([{")) == sum(map(head.count, ")]}")):
-            return head.strip()
-    return text
+    head = split(text, r"[,;]| (?:for|where|when|if|on|with)\b")[0]
+    rest = text[len(head) :]
+    is_domain = re.search(r"[<>]|\bin\b|\.\.\.", rest) and not re.search(r"\belse\b(?! ?0?$)", rest)
+    return head if is_domain else text
 
 
 def without_units(text: str) -> str:

@@ -5,7 +5,7 @@ import unicodedata
 
 from studykit.errors import ExpressionError, LimitError
 
-MAX_CHARACTERS = 2000
+MAX_CHARACTERS = 1000
 JOIN = "\x1f"
 """Ends a name without being a space: the λ of `λx` is a name of its own, but is written tight."""
 
@@ -136,7 +136,7 @@ _TEMPLATES = {
 _ACCENTS = {"\u0304": "bar", "\u0305": "bar", "\u0302": "hat", "\u0303": "tilde"}
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱˣᵏᵗʸᵃᵇᵐᶿᵀ]+")
 _SUBSCRIPT = re.compile("[₀-₉₊₋₍₎ₙᵢₓₖ]+(?:,[₀-₉]+)*")
-_VULGAR = re.compile(r"(?:(\d+) ?)?([¼-¾⅐-⅞])")
+_VULGAR = re.compile(r"(?:(\d{1,9}) ?)?([¼-¾⅐-⅞])")
 _WORDS = {
     "plus or minus": "±", "plus minus": "±", "plus": "+", "minus": "-", "negative": "-", "times": "*",
     "divided by": "/", "out of": "/", "squared": "^{2}", "cubed": "^{3}", "percent": "%", "per cent": "%",
@@ -147,8 +147,7 @@ _DIGRAPHS = {"**": "^", "+/-": "±", "=<": "<=", "=>": ">=", "<>": "!=", "~=": "
 
 
 def normalize(text: str) -> str:
-    if len(text) > MAX_CHARACTERS:
-        raise LimitError(f"That is longer than the limit of {MAX_CHARACTERS} characters.")
+    _check_length(text)
     text = re.sub(r"(?<=[R})\]]) \\ ", "∖", text.strip().replace(JOIN, "").replace("{,}", ","))
     if "\\" in text:
         text = _without_latex(text.replace("$", ""))
@@ -156,7 +155,13 @@ def normalize(text: str) -> str:
     for digraph, sign in _DIGRAPHS.items():
         text = text.replace(digraph, sign)
     text = _WORD.sub(lambda found: _WORDS.get(found[1].lower(), found[1]), text)
+    _check_length(text)
     return re.sub(r"[^\S\x1f]+", " ", text).strip()
+
+
+def _check_length(text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(f"That is longer, spelled out, than the limit of {MAX_CHARACTERS} characters.")
 
 
 def closing(text: str, start: int) -> int:
@@ -191,7 +196,7 @@ def _without_unicode(text: str) -> str:
     text = _VULGAR.sub(lambda found: f"({found[1]}+{found[2]})" if found[1] else f"({found[2]})", text)
     text = unicodedata.normalize("NFKD", text.translate(_SIGNS))
     text = JOIN.join(piece.translate(_SIGNS) for piece in text.split(JOIN))
-    text = re.sub(r"(\d*)\.(\d*?)((?:\d[\u0304\u0305\u0307])+)", _repeating, text)
+    text = re.sub(r"\.(\d*?)((?:\d[\u0304\u0305\u0307])+)", _repeating, text)
     text = re.sub(r"([^\W\d])([\u0302-\u0305]?)", _spelled, text)
     text = re.sub(rf"{JOIN}(?![A-Za-z])|(?<![A-Za-z0-9]){JOIN}", "", text)
     return unicodedata.normalize("NFC", text)
@@ -203,7 +208,7 @@ def _spelled(found: re.Match[str]) -> str:
 
 
 def _repeating(found: re.Match[str]) -> str:
-    return f"{found[1]}.{found[2]}{re.sub(r'[^0-9]', '', found[3]) * 20}"[:40]
+    return f".{found[1]}{re.sub(r'[^0-9]', '', found[2]) * 30}"[:30]
 
 
 def _without_latex(text: str) -> str:
@@ -214,9 +219,7 @@ def _without_latex(text: str) -> str:
     text = re.sub(r"\\[,;: ]", " ", re.sub(r"\\([{}%])", r"\1", text))
     text = re.sub(r"\\overline\{(\d+)\}", lambda found: "".join(d + "\u0304" for d in found[1]), text)
     if re.search(r"(?<![\w^.}])\d+ *\\[dt]?frac *(\{\d+\}|\d) *(\{\d+\}|\d)", text):
-        raise ExpressionError(
-            "A number before a fraction could be added to it or multiply it. Put + or * between."
-        )
+        raise ExpressionError("A number before a fraction could be a sum or a product. Put + or * between.")
     # From the right, so that a command's arguments are already plain.
     for found in reversed(list(re.finditer(r"\\([A-Za-z]+)", text))):
         name, rest = found[1], text[found.end() :]

@@ -96,7 +96,7 @@ def _implied_options(key: Key, text: str, response: str) -> tuple[str, ...]:
     else:
         separator = ";" if ";" in text else ","
         labels = [] if text == "{}" else [label.strip() for label in text.split(separator)]
-        offered = re.split("[;,]| and ", response[:1000])
+        offered = re.split("[;,]| and ", response[:300])
     known = replace(key, kind="choices", options=tuple(labels))
     if _names_options(response, known):
         return tuple(labels)
@@ -145,6 +145,8 @@ def _with_answer(key: Key, text: str) -> Key:
     )
     if key.kind == "integer" and not numbers[0].value.is_integer():
         raise StudykitError("It is not a whole number.")
+    if key.kind == "interval" and numbers[0].value > numbers[1].value:
+        raise StudykitError("Put the lower end first.")
     NumericAnswer(tree, made)
     return made
 

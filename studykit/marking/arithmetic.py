@@ -23,7 +23,8 @@ BITS = 128
 MAX_BITS = 2048
 _LARGEST_ARGUMENT = 2**40
 _COMPARISONS = {
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne,
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "==": operator.eq, "!=": operator.ne,
 }  # fmt: skip
 _ALIASES = {"abs": "fabs", "log": "ln", "Phi": "ncdf", "perm": "ff"}
 _CHEAP_AT_ANY_SIZE = ("sqrt", "log", "log10", "log2", "abs", "sign", "min", "max", "atan", "cbrt", "logit")

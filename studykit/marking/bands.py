@@ -19,7 +19,7 @@ def components(
     slack: Sequence[float] = (),
     tables: Sequence[Sequence[float]] = (),
 ) -> tuple[Component, ...]:
-    """`slack` is how far rounded steps can move each value; each row of `tables` is another route's values."""
+    """`slack` is how far rounded steps can move each value; a row of `tables` is another route's values."""
     scale = interval_scale(*values) if kind == "interval" else 0
     made = []
     for position, value in enumerate(values):

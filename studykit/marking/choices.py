@@ -50,7 +50,7 @@ class ChoiceAnswer:
         inside = text[1:-1] if text[0] + text[-1] in ("{}", "[]") else text
         for pieces in (
             *(re.split(separator, inside) for separator in _SEPARATORS),
-            list(inside.replace(" ", "")),
+            list(inside[:27]),
         ):
             indices = [self._option(piece.strip()) for piece in pieces if piece.strip()]
             in_order = len(pieces) < len(inside) or indices == sorted({i for i in indices if i is not None})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
@@ -136,10 +137,14 @@ class Key:
     loose_ends: bool = False
     """Whether `x > 2` and `x >= 2` count as one region, as they do for a continuous statistic."""
     tolerance: Tolerance | None = None
+    label: str = ""
+    """The author's own prompt, in Markdown."""
 
     @property
     def prompt(self) -> str:
-        """Plain text that labels the answer's box."""
+        """What labels the answer's box, in Markdown."""
+        if self.label:
+            return self.label
         return f"{self.name}({', '.join(self.arguments)})" if self.arguments else self.name
 
     @property
@@ -154,7 +159,8 @@ class Key:
             return f"a list of {len(self.components)} numbers"
         if self.kind == "matrix":
             return f"a {len(self.components) // self.columns} by {self.columns} matrix, as [a, b; c, d]"
-        names = ", ".join(symbol.name for symbol in self.symbols)
+        used = {*self.arguments, *re.findall(r"\w+", self.text)}
+        names = ", ".join(symbol.name for symbol in self.symbols if symbol.name in used)
         form = _FORMS[self.kind] + (f" in {names}" if names and self.kind != "set" else "")
         return f"{form}, {_FREEDOMS[self.up_to]}" if self.up_to else form
 

@@ -34,7 +34,6 @@ class NumericAnswer:
         self.tree, self.key = tree, key
         self.numbers = [typed_value(cell) for cell in cells(tree)]
         self._check_shape()
-        self._check_range()
 
     def matches(self, target: Key | Slip) -> bool:
         first = self.numbers[0]
@@ -44,6 +43,11 @@ class NumericAnswer:
 
     def objection(self) -> str:
         key, first = self.key, self.numbers[0]
+        if key.kind == "probability" and not 0 <= first.value <= 1:
+            hint = " For a percentage, add the % sign." if 1 < first.value <= 100 else ""
+            return f"A probability lies between 0 and 1.{hint}"
+        if key.kind == "interval" and first.value > self.numbers[1].value:
+            return "Put the lower end first."
         if key.kind == "integer":
             return "" if first.value.is_integer() else "The answer is a whole number."
         percent = isinstance(self.tree, Number) and self.tree.text.endswith("%")
@@ -62,14 +66,6 @@ class NumericAnswer:
             flat = key.columns == 1 and widths == {count}
             if count != len(key.components) or not (flat or widths == {key.columns}):
                 raise ExpressionError(f"Give {key.form}.")
-
-    def _check_range(self) -> None:
-        kind, values = self.key.kind, [number.value for number in self.numbers]
-        if kind == "probability" and not 0 <= values[0] <= 1:
-            hint = " For a percentage, add the % sign." if 1 < values[0] <= 100 else ""
-            raise ExpressionError(f"A probability lies between 0 and 1.{hint}")
-        if kind == "interval" and values[0] > values[1]:
-            raise ExpressionError("Put the lower end first.")
 
 
 def all_accepted(numbers: Sequence[Typed], components: Sequence[Component]) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from studykit.errors import ExpressionError, StatsError
+from studykit.errors import ExpressionError, StatsError, StudykitError
 from studykit.expr.lenient_answers import variables
 from studykit.expr.lenient_laws import read_law
 from studykit.expr.lenient_text import normalize
@@ -13,6 +13,7 @@ from studykit.expr.lenient_tokens import quoted
 from studykit.expr.tree import Call, Name, Node, Vector
 from studykit.marking.arithmetic import Calculator, Point, Real, Undefined
 from studykit.marking.formulas import Comparison, Probe, Side, rounded_literals
+from studykit.marking.judge import read
 from studykit.marking.key import Domain, Key, Slip, covers
 from studykit.marking.texts import formula_tree, reader_for
 from studykit.stats.catalogue import MODULE_OF
@@ -92,6 +93,18 @@ class LawAnswer(FormulaAnswer):
         expected = read_law(normalize(text), reader_for(self.key.symbols))
         comparison = replace(comparison, tolerance=max(comparison.tolerance, _LAW_TOLERANCE))
         return comparison.same(_canonical(expected), _canonical(tree))
+
+
+def check_key(key: Key) -> Key:
+    """Refuse a key that no typed answer could match."""
+    try:
+        tree = read(key.text, key)
+        markable = (FormulaAnswer if key.kind == "formula" else LawAnswer)(tree, key).matches(key)
+    except StudykitError as error:
+        raise ExpressionError(f"A learner could not type the key {key.text[:80]}. {error}") from error
+    if not markable:
+        raise ExpressionError(f"The key {key.text[:80]} has no value on most of its symbols' domains.")
+    return key
 
 
 def build_law(tree: Node, calculator: Calculator, point: Point) -> "Law":

@@ -1,0 +1,135 @@
+"""Follow-through: a later answer, marked from the learner's own earlier ones."""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from studykit.errors import StudykitError
+from studykit.expr.evaluator import Scope, evaluate
+from studykit.expr.run import Run
+from studykit.expr.script import Answer
+from studykit.marking.choices import ChoiceAnswer
+from studykit.marking.freeze import freeze
+from studykit.marking.judge import judge, read
+from studykit.marking.key import Key, Verdict
+from studykit.marking.numeric import NumericAnswer
+from studykit.marking.sets import SetAnswer
+from studykit.stats.deadline import time_limit
+
+_SECONDS = 3
+
+
+def follow_through(
+    typed: str, key: Key, run: Run, earlier: Sequence[tuple[Key, str]], *, decimal_comma: bool = False
+) -> Verdict:
+    """The verdict on `typed`, given the keys and texts of the answers before it.
+
+    An answer that follows from a wrong one stays incorrect, with `follows` set. One that follows from
+    accepted answers, whose rounding has grown, is correct.
+    """
+    given: list[tuple[Key, str, Verdict]] = []
+    for asked, text in (*earlier, (key, typed)):
+        verdict = judge(text, asked, decimal_comma=decimal_comma)
+        if verdict.status == "incorrect":
+            verdict = _followed(text, asked, run, given, decimal_comma) or verdict
+        given.append((asked, text, verdict))
+    return verdict
+
+
+def _followed(
+    typed: str, key: Key, run: Run, given: list[tuple[Key, str, Verdict]], decimal_comma: bool
+) -> Verdict | None:
+    answer = _answer(run, key)
+    used = {name for step in run.script.behind(key.name) for name in step.reads}
+    try:
+        with time_limit(_SECONDS):
+            for fixed, blamed in _starting_points(run, given, used, decimal_comma):
+                try:
+                    own = freeze(Run(run.script, run.redo(key.name, fixed)), answer, fixed)
+                except StudykitError:
+                    continue
+                own = own.with_tolerance(key.tolerance) if key.tolerance else own
+                if judge(typed, own, decimal_comma=decimal_comma).status != "correct":
+                    continue
+                if not blamed:
+                    return Verdict("correct", "Right from your own rounded values.", follows=True)
+                message = (
+                    f"That follows from your answer for {' and '.join(blamed)}, so this step was done right."
+                )
+                return Verdict("incorrect", message, follows=True)
+    except StudykitError:
+        pass
+    return None
+
+
+def _starting_points(
+    run: Run, given: list[tuple[Key, str, Verdict]], used: set[str], decimal_comma: bool
+) -> Iterator[tuple[dict[str, Any], list[str]]]:
+    """The values that the learner may have worked from, with the prompts of the wrong ones among them."""
+    right: dict[str, Any] = {}
+    wrong: dict[str, Any] = {}
+    blamed = []
+    for key, text, verdict in given:
+        rounded = verdict.status == "correct" and key.components
+        if key.name in used and (rounded or verdict.status == "incorrect"):
+            try:
+                (right if rounded else wrong)[key.name] = _value(text, key, run, decimal_comma)
+            except StudykitError:
+                continue
+            blamed += [] if rounded else [key.prompt]
+    if right:
+        yield right, []
+    if wrong:
+        yield wrong, blamed
+    if right and wrong:
+        yield right | wrong, blamed
+    for key, _, verdict in given:
+        # A slip in a shared step, such as a standard error, carries on even if that answer is not used.
+        if verdict.slip is not None:
+            # A replayed run numbers its lines afresh, so slips are matched by their order.
+            lines = sorted((*key.dropped, *(slip.line for slip in key.slips)))
+            slip = _answer(run, key).slips[lines.index(key.slips[verdict.slip].line)]
+            if used.intersection(slip.step.names):
+                yield run.mistake(slip), [key.prompt]
+
+
+def _answer(run: Run, key: Key) -> Answer:
+    return next(answer for answer in run.script.answers if answer.name == key.name)
+
+
+def _value(text: str, key: Key, run: Run, decimal_comma: bool) -> Any:
+    """A typed answer as a value of the engine."""
+    if key.options:
+        chosen = ChoiceAnswer(text, key).chosen
+        return {label: index in chosen for index, label in enumerate(run.values[key.name])}
+    tree = read(text, key, decimal_comma=decimal_comma)
+    if key.numeric:
+        numbers = [
+            _exact(number.value) if number.exact is None else number.exact
+            for number in NumericAnswer(tree, key).numbers
+        ]
+        if key.columns:
+            return tuple(
+                tuple(numbers[start : start + key.columns]) for start in range(0, len(numbers), key.columns)
+            )
+        return tuple(numbers) if key.kind in ("interval", "list") else numbers[0]
+    if key.kind == "set":
+        region = SetAnswer(tree, key).region
+        if (
+            isinstance(run.values[key.name], frozenset | tuple)
+            and sum(s.high - s.low for s in region.spans) < 1000
+        ):
+            members = (
+                range(int(s.low), int(s.high) + 1) if region.integer else [_exact(s.low)]
+                for s in region.spans
+            )
+            return type(run.values[key.name])(x for span in members for x in span)
+        return region
+    # The reader has let through only elementary functions and laws, and the scope holds only symbols.
+    symbols = {domain.name: run.values[domain.name] for domain in key.symbols if domain.name in run.values}
+    return evaluate(tree, Scope(symbols), formula=key.kind == "formula")
+
+
+def _exact(value: Any) -> Any:
+    return Fraction(repr(value)) if isinstance(value, float) and math.isfinite(value) else value

@@ -1,0 +1,96 @@
+"""What a student reads from printed tables, in place of a law's exact areas and critical values."""
+
+import math
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from studykit.stats.regions import Region
+
+
+@dataclass
+class Tables:
+    """One set of tables, and one way of using it. An instance is the `lookup` of `Run.redo`."""
+
+    z_places: int
+    """Of a normal critical value: 2.33 or 2.326."""
+    area_places: int
+    """Of binomial and Poisson tables. Normal areas always have four."""
+    lean: int = 0
+    """Which way the student's z leans, after rounded steps, where it falls between two rows."""
+    used: set[str] = field(default_factory=set)
+    """The families that were looked up in a table."""
+
+    def __call__(self, law: Any, method: str, args: tuple[Any, ...]) -> Any:
+        tabulated = _CRITICAL if method in ("quantile", "upper", "interval") else _AREAS
+        if law.family not in tabulated or not all(map(_is_plain, (*law.parameters, *args))):
+            return getattr(law, method)(*args)
+        self.used.add(law.family)
+        if args and isinstance(args[0], tuple) and method != "prob":
+            return tuple(self(law, method, (item,)) for item in args[0])
+        if tabulated is _CRITICAL:
+            exact = getattr(law, method)(*args)
+            return (
+                tuple(self._critical(law, end) for end in exact)
+                if method == "interval"
+                else self._critical(law, exact)
+            )
+        return self._area(law, method, args)
+
+    def _critical(self, law: Any, exact: float) -> Any:
+        if not math.isfinite(exact):
+            return exact
+        if law.family == "Normal":
+            z = (exact - law.mean) / law.sd
+            # 1.645 lies midway between two rows, so 1.64 and 1.65 are both taught.
+            return law.mean + law.sd * _rounded(z + math.copysign(0.001, z) * self.lean, self.z_places)
+        if law.family == "FDist" and exact < 1:
+            return 1 / _rounded(1 / exact, 2) if exact else exact
+        places = 3 if law.family == "StudentT" or exact < 1 else 2 if law.family == "FDist" else self.z_places
+        return _rounded(exact, places) or exact
+
+    def _area(self, law: Any, method: str, args: tuple[Any, ...]) -> Any:
+        if method in ("cdf", "sf"):
+            below = self._below(law, args[0])
+            return below if method == "cdf" else 1 - below
+        if method == "between":
+            spans = [(args[0], args[1])]
+        elif isinstance(args[0], Region):
+            spans = [span[:2] for span in Region(args[0].spans, law.discrete).spans]
+        else:
+            return law.prob(*args)
+        before = (lambda x: math.ceil(x) - 1 if math.isfinite(x) else x) if law.discrete else lambda x: x
+        return sum(self._below(law, high) - self._below(law, before(low)) for low, high in spans)
+
+    def _below(self, law: Any, x: Any) -> Fraction:
+        if not math.isfinite(x):
+            return Fraction(x > 0)
+        if law.family != "Normal":
+            return _rounded(law.cdf(x), self.area_places)
+        z = float((x - law.mean) / law.sd)
+        if abs(100 * z - round(100 * z)) > 1e-7:
+            z += self.lean * math.copysign(min(0.004 * abs(z) + 0.001, 0.00999), z)
+        return _rounded(math.erfc(-_rounded(z, 2) / math.sqrt(2)) / 2, 4)
+
+
+_CRITICAL = frozenset({"Normal", "StudentT", "ChiSquared", "FDist"})
+_AREAS = frozenset({"Normal", "Binomial", "Poisson"})
+
+
+def further_tables(used: set[str]) -> list[Tables]:
+    """The other habits worth trying, once the first has shown which families are looked up."""
+    if "Normal" in used:
+        return [Tables(3, 3), Tables(2, 4, 1), Tables(2, 4, -1)]
+    return [Tables(3, 3)] if used & {"ChiSquared", "Binomial", "Poisson"} else []
+
+
+def _is_plain(value: object) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_plain, value))
+    return isinstance(value, int | float | Fraction | Region | frozenset)
+
+
+def _rounded(x: float | Fraction, places: int) -> Fraction:
+    """Halves go away from zero, as by hand."""
+    steps = math.floor(abs(float(x)) * 10**places + 0.5 + 1e-9)
+    return Fraction(steps if x >= 0 else -steps, 10**places)

@@ -1,0 +1,46 @@
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import studykit
+
+CASES = Path(__file__).parent.parent / "cases"
+VERDICTS = {
+    "correct": ["correct"],
+    "incorrect": ["incorrect"],
+    "invalid": ["invalid"],
+    "refused": ["incorrect", "invalid"],
+}
+SPELLINGS = tomllib.loads((CASES / "spellings.toml").read_text(encoding="utf-8"))["case"]
+
+
+def test_typed_answers():
+    rows = map(json.loads, (CASES / "typed-answers.jsonl").read_text(encoding="utf-8").splitlines())
+    missed = [
+        row["response"][:80]
+        for row in rows
+        if studykit.mark(row["response"], row["key"], row["kind"], row.get("assume")).status
+        not in row["status"]
+    ]
+    assert missed == []
+
+
+@pytest.mark.parametrize("case", SPELLINGS, ids=lambda case: ascii(case["key"]))
+def test_spellings(case):
+    question = {name: value for name, value in case.items() if name not in VERDICTS}
+    verdicts = [
+        (response, studykit.mark(response, **question), allowed)
+        for label, allowed in VERDICTS.items()
+        for response in case.get(label, [])
+    ]
+    assert [
+        (response, verdict) for response, verdict, allowed in verdicts if verdict.status not in allowed
+    ] == []
+    assert all(verdict.message for _, verdict, _ in verdicts if verdict.status == "invalid")
+
+
+@pytest.mark.parametrize("case", SPELLINGS, ids=lambda case: ascii(case["key"]))
+def test_a_key_marks_itself_correct_with_no_other_argument(case):
+    assert studykit.mark(case["key"], case["key"], kind=case["kind"]).status == "correct"
