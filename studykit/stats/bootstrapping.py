@@ -1,6 +1,6 @@
 """The bootstrap and simulation error
 
-`statistic` is "mean", "median", "var", "sd", "min" or "max", or in Python any function of a tuple.
+`statistic` is "mean", "median", "var", "sd", "min" or "max", or a function such as `v => max(v) - min(v)`.
 """
 
 import math

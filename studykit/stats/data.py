@@ -202,6 +202,8 @@ def exact_sample(values: Data, name: str) -> ExactSample:
     if inexact:
         if all(type(v) is float and abs(v) < 1e9 and round(v * 10**6) / 1e6 == v for v in plain):
             return ExactSample([round(v * 10**6) for v in plain], 10**6, True)
+        if not -LARGEST_FLOAT < min(plain) <= max(plain) < LARGEST_FLOAT:
+            raise _too_large(name)
         ratios = [(Decimal(repr(v)) if type(v) is float else v).as_integer_ratio() for v in plain]
     else:
         ratios = [v.as_integer_ratio() for v in plain]
@@ -224,12 +226,16 @@ def float_array(items: Sequence[Any], name: str) -> Any:
         try:
             array = np.fromiter(items, float, len(items))
         except OverflowError:
-            array = np.array([2 * LARGEST_FLOAT])
+            raise _too_large(name) from None
     array = array.astype(float, copy=False)
     if not -LARGEST_FLOAT < array.min() <= array.max() < LARGEST_FLOAT:
         numbers(items, name)
-        raise LimitError(f"{name} has values past the limit of 1e150. Rescale it.")
+        raise _too_large(name)
     return array
+
+
+def _too_large(name: str) -> LimitError:
+    return LimitError(f"{name} has values past the limit of 1e150, whose squares overflow. Rescale it.")
 
 
 def alike(*samples: Sample) -> list[Sample]:

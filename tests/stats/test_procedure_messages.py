@@ -21,6 +21,7 @@ REFUSALS = [
     (lambda: s.mean([[1, 2], [3, 4]]), "not a list"),
     (lambda: s.mean(np.ones((3000, 2))), "not a list"),
     (lambda: s.var(MANY * 1e200), "Rescale"),
+    (lambda: s.var([1e200, -1e200]), "Rescale"),
     (lambda: s.var([1]), "at least 2 values"),
     (lambda: s.cor(X, [1, 1, 1, 1]), "Every value of y is the same"),
     (lambda: s.cov(X, [1, 2]), "x has 4 values and y has 2"),

@@ -1,0 +1,202 @@
+"""The calculator: lines of the expression language, with variables that last from one to the next."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+from studykit.errors import ExpressionError, StudykitError, suggestion
+from studykit.expr import run, strict, tree
+from studykit.expr.api import SECONDS
+from studykit.expr.evaluator import CONSTANTS, Scope, evaluate
+from studykit.expr.operations import Value
+from studykit.expr.script import read_block
+from studykit.expr.show import plain, source
+from studykit.expr.table import FUNCTIONS, MODULE_OF
+from studykit.stats.data import MAX_EXACT
+from studykit.stats.deadline import time_limit
+from studykit.stats.numbers import exact, flag, is_symbolic, whole
+from studykit.stats.result import LONGEST_LIST_SHOWN, Result
+
+# What a pocket calculator and a book of tables would give: no procedure that answers a problem whole.
+_BASIC_MODULES = (
+    "elementary",
+    "lists",
+    "descriptives",
+    "discrete",
+    "finite",
+    "continuous",
+    "continuous_other",
+)
+BASIC = frozenset(name for name, module in MODULE_OF.items() if module.rpartition(".")[2] in _BASIC_MODULES)
+
+_STATEMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|#.*|[^;])+""")
+_CODE = re.compile(r"""(?:"[^"]*"|'[^']*'|[^#])*""")
+_SETS_NAMES = re.compile(r"symbol\s+\w|[^\W\d]\w*(?:\s*,\s*\w+)*\s*=(?![=>])")
+_HELP = re.compile(r"""(?:help\b|\?)\s*+\(?\s*+["']?(\w*+)["']?\s*+\)?""")
+_ENDING = re.compile(r"(?:([^\W\d]\w*)(\(.*\))?\.)?(\w*)\Z")
+
+GUIDE = """\
+Type an expression, such as StudentT(9).sf(2.1) or mean([4, 8, 9]).
+  x = [4, 8, 9]    keeps a value; ans is the last result
+  help(quantile)   explains a function; help(functions) lists them all"""
+MORE_GUIDE = """
+  x = read_csv("data.csv", "height")   reads a column
+  symbol t in (0, inf)                 declares a symbol, for diff, integral and solve"""
+
+
+def read_csv(path: str, column: str | int | None = None, *, text: bool = False) -> tuple[Value, ...]:
+    """A column of a CSV file, by its name or its position from 1. Only the calculator has this function.
+
+    A column of words, or any column with `text=true`, comes as labels, as `anova` takes them.
+
+    Example: read_csv("data.csv", "height")
+    """
+    from studykit.sheets import read_sheet
+
+    if not isinstance(path, str):
+        raise ExpressionError('Put the file\'s name in quotes: read_csv("data.csv", "height").')
+    try:
+        sheet = read_sheet(Path(path).expanduser(), [column] if isinstance(column, str) else [])
+    except OSError as error:
+        raise ExpressionError(f"{path}: {error.strerror}.") from error
+    if not isinstance(column, str):
+        titles = sheet.header
+        place = (
+            whole(column, "The column's position", 1)
+            if column is not None
+            else len(list(filter(None, titles)))
+        )
+        if place > len(titles) or (column is None and place > 1):
+            raise ExpressionError(f"Name a column of {path}. It has {', '.join(filter(None, titles))}.")
+        column = titles[place - 1] if column else next(filter(None, titles))
+    cells = sheet.cells(column)
+    if not cells:
+        raise ExpressionError(f"{path} has no values in column {column}.")
+    if not flag(text, "text") and not all(cell[:1].isalpha() for _, cell in cells if cell):
+        return tuple(map(exact if len(cells) <= MAX_EXACT else float, sheet.numbers(column)))
+    if gap := next((line for line, cell in cells if not cell), None):
+        raise ExpressionError(
+            f"{path}:{gap}: in column {column}, a label is missing. Add it, or delete the row."
+        )
+    return tuple(cell for _, cell in cells)
+
+
+class Calculator:
+    """`data` gives variables as source text. `restricted` allows only the BASIC functions, and no files.
+
+    With `echo`, an assignment shows its value. Numbers are shown to `figures` significant figures.
+    """
+
+    def __init__(
+        self,
+        data: Mapping[str, str] | None = None,
+        *,
+        restricted: bool = False,
+        echo: bool = True,
+        figures: int = 6,
+    ) -> None:
+        self.restricted, self.echo, self.figures = restricted, echo, figures
+        self._scope = Scope({}, Random(), functions=BASIC if restricted else None)
+        for name, text in (data or {}).items():
+            # A formula among a problem's data has no value without its symbols.
+            with suppress(StudykitError), time_limit(SECONDS):
+                self.variables[name] = evaluate(strict.read(text), self._scope)
+        if not restricted:
+            self.variables["read_csv"] = read_csv
+
+    @property
+    def variables(self) -> dict[str, Value]:
+        return self._scope.names
+
+    def run(self, line: str) -> str:
+        """What a line prints, which may be nothing. Semicolons separate several statements."""
+        statements = (_CODE.findall(statement)[0].strip() for statement in _STATEMENT.findall(line))
+        with time_limit(SECONDS):
+            return "\n".join(filter(None, map(self._statement, filter(None, statements))))
+
+    def _statement(self, text: str) -> str:
+        if asked := _HELP.fullmatch(text):
+            return self._help(asked[1])
+        if not _SETS_NAMES.match(text):
+            node = strict.read(text)
+            value = evaluate(node, self._scope)
+            if isinstance(node, tree.Name) and callable(value) and not is_symbolic(value):
+                return self._help(node.name)
+            self.variables["ans"] = value
+            return self._shown(value)
+        steps = read_block(text).steps
+        for step in steps:
+            run.advance(step, self._scope)
+        names = [
+            name for step in steps for name in step.names if self.echo and not text.startswith("symbol ")
+        ]
+        return "\n".join(f"{name} = {self._shown(self.variables[name], short=True)}" for name in names)
+
+    def _shown(self, value: Value, short: bool = False) -> str:
+        if short and isinstance(value, tuple) and len(value) > LONGEST_LIST_SHOWN:
+            return f"{plain(value[:LONGEST_LIST_SHOWN], self.figures)[:-1]}, ... {len(value):,} in all]"
+        return str(value) if isinstance(value, Result) else plain(value, self.figures)
+
+    def _functions(self) -> list[str]:
+        return [name for name in FUNCTIONS if name != "symbol" and (name in BASIC or not self.restricted)]
+
+    def _help(self, name: str) -> str:
+        from studykit.expr import reference
+
+        value, functions = self.variables.get(name), self._functions()
+        if name in ("", "help", "symbol"):
+            return GUIDE if self.restricted else GUIDE + MORE_GUIDE
+        if name == "functions":
+            return reference.index(functions)
+        if value is read_csv or name in functions:
+            return reference.help_on(name, read_csv if value is read_csv else FUNCTIONS[name])
+        if _has_members(value):
+            return reference.help_on_value(value)
+        if name in self.variables:
+            return f"{name} = {self._shown(value, short=True)}"
+        if name in FUNCTIONS:
+            raise ExpressionError(f"{name} is not available here.")
+        raise ExpressionError(f"There is no function named {name}.{suggestion(name, functions)}")
+
+    def completions(self, before: str) -> tuple[str, list[str]]:
+        """The unfinished word that ends this text, and the names that it could become. Nothing is evaluated."""
+        from studykit.expr import reference
+
+        ending = _ENDING.search(before[-200:])
+        owner, call, word = ending.groups() if ending else (None, None, "")
+        names: list[str] = []
+        if owner is None:
+            names = [*self.variables, *self._functions(), *CONSTANTS, "help"] if word else []
+        elif call is None and _has_members(value := self.variables.get(owner)):
+            names = reference.members(type(value))
+        elif call and (called := _last_called(owner + call)) in self._functions():
+            kind = reference.kind_made_by(FUNCTIONS[called])
+            names = reference.members(kind) if kind else []
+        return word, sorted({name for name in names if name.lower().startswith(word.lower())})
+
+
+def _has_members(value: Value) -> bool:
+    return type(value).__module__.startswith("studykit.stats.") and not is_symbolic(value)
+
+
+def _last_called(text: str) -> str:
+    """The name before the bracket that the text's last character closes."""
+    depth = 0
+    for place in reversed(range(len(text))):
+        depth += (text[place] == ")") - (text[place] == "(")
+        if not depth:
+            return re.split(r"\W", text[:place])[-1]
+    return ""
+
+
+def calculate(line: str, variables: Mapping[str, str], restricted: bool = True) -> tuple[str, dict[str, str]]:
+    """One line's output and the variables after it, all as text, for a caller in another process."""
+    calculator = Calculator(variables, restricted=restricted)
+    before = dict(calculator.variables)
+    output = calculator.run(line)
+    changed = {
+        name: source(value) for name, value in calculator.variables.items() if value is not before.get(name)
+    }
+    return output, {**variables, **changed}
