@@ -1,0 +1,70 @@
+"""`studykit study`, and the home screen that `studykit` alone opens."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+
+import click
+
+from studykit.cli.progress import progress
+from studykit.errors import StudykitError
+from studykit.locations import default_home
+
+
+@click.command(epilog="Example: studykit study sampling")
+@click.argument("selectors", metavar="[SELECTOR]...", nargs=-1)
+@click.option("--plain", is_flag=True, help="Line by line, for screen readers and simple terminals.")
+def command(selectors: tuple[str, ...], plain: bool) -> None:
+    """Go straight to the first question.
+
+    A SELECTOR is a deck, a topic, an item or a path. With none, study what is due in every active deck.
+    """
+    if not plain:
+        _run(selectors)
+        return
+    from studykit.cli.plain import PlainSitting
+    from studykit.study.collection import Collection
+
+    with progress("Reading decks") as report:
+        collection = Collection(progress=report)
+    with collection:
+        PlainSitting(collection, selectors).run()
+
+
+def open_home() -> None:
+    _run(None)
+
+
+def require_terminal(instead: str) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
+        raise StudykitError(f"The full-screen app needs a terminal, and there is none here. {instead}")
+
+
+def _run(selectors: Sequence[str] | None) -> None:
+    require_terminal("Use `studykit study --plain` to study line by line, or see `studykit --help`.")
+    if not default_home().exists():
+        click.echo(f"Setting up your collection in {default_home()}", err=True)
+    with _starting():
+        from studykit.study.collection import Collection
+        from studykit.tui.app import StudyApp
+        from studykit.tui.worker import Worker
+
+        with progress("Reading decks") as report:
+            collection = Collection(progress=report)
+    with collection, closing(Worker()) as worker:
+        app = StudyApp(collection, worker, None if selectors is None else collection.resolve(selectors))
+        app.run()
+    sys.exit(app.return_code)
+
+
+@contextmanager
+def _starting() -> Iterator[None]:
+    """Nearly all that start-up makes lives to the end, so collecting it, now or later, is wasted time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -1,0 +1,27 @@
+"""The places that the home screen, the settings and the palette lead to."""
+
+from typing import NamedTuple
+
+
+class Destination(NamedTuple):
+    """`module` is in `screens`, has a function `visit(app)`, and is imported when it is first wanted.
+
+    One with a key is listed on the home screen, and one without in the settings.
+    """
+
+    module: str
+    title: str
+    summary: str
+    key: str = ""
+
+
+DESTINATIONS = (
+    Destination(
+        "practice", "Practice", "Any topic, weak spots or mistakes; the schedule stays as it is", "p"
+    ),
+    Destination("progress", "Progress", "Calendar, forecast, mastery map and frequent slips", "s"),
+    Destination("browser", "Browse", "Search, edit, tag and suspend cards", "b"),
+    Destination("adding", "Add a card", "Write a card of your own", "a"),
+    Destination("importing", "Import", "Add cards from Anki, a spreadsheet or hashcards", "i"),
+    Destination("settings", "Settings", "Retention, daily limits, day start and theme", "comma"),
+)

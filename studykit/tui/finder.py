@@ -1,0 +1,37 @@
+"""The palette's search through decks, topics and cards."""
+
+from contextlib import suppress
+from functools import partial
+from typing import cast
+
+from textual.command import Hit, Hits, Provider
+from textual.markup import escape
+
+from studykit.errors import StudykitError
+from studykit.text import printable
+from studykit.tui.app import StudyApp
+from studykit.tui.screens.browser import BrowserScreen, summary
+from studykit.tui.widgets.bars import words
+
+MOST_CARDS = 8
+
+
+class Finder(Provider):
+    async def search(self, query: str) -> Hits:
+        app = cast(StudyApp, self.app)
+        course, terms = app.collection.course, query.casefold().split()
+        places = [(deck.id, deck.title, "deck") for deck in course.decks.values()]
+        places += [(topic.key, topic.title, "topic") for topic in course.topics.values()]
+        for selector, title, kind in places:
+            if all(term in f"study {title} {selector}".casefold() for term in terms):
+                about = escape(printable(f"The {kind} {selector}"))
+                start = partial(app.study, selector, title=title)
+                yield Hit(0.9 if kind == "deck" else 0.8, words(f"Study {title}"), start, title, about)
+        # The cards wait for the browser to build a large index, which would freeze the palette.
+        with suppress(StudykitError):
+            browser = app.collection.browser
+            found = [] if browser.index(5000) else browser.search(query)
+            for row in browser.rows(found[:MOST_CARDS]):
+                about = escape(printable(f"The {row.item.kind} {row.item.id}"))
+                show = partial(app.open, BrowserScreen(query, row.card))
+                yield Hit(0.1, words(summary(row)), show, summary(row), about)

@@ -1,0 +1,163 @@
+"""An author's view of a deck file, which follows the file as it is saved."""
+
+import random
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.screen import Screen
+
+from studykit.content import cloze
+from studykit.content.library import Library
+from studykit.content.model import Contents, Fault, Item, Topic
+from studykit.errors import StudykitError
+from studykit.problems.variant import Variant
+from studykit.render.faults import find_faults
+from studykit.study.attempt import Attempt
+from studykit.tui.shell import Shell
+from studykit.tui.widgets.bars import MUTED, KeyBar, TitleBar, words
+from studykit.tui.widgets.item_view import card_variant, draw
+from studykit.tui.widgets.page import Passage
+from studykit.tui.widgets.question import QuestionView
+from studykit.tui.widgets.transcript import heading, solved
+from studykit.tui.worker import Worker
+
+POLL_SECONDS = 0.3
+
+
+def _fault(message: str) -> Passage:
+    return Passage(words(message, "$warning"), words("✗ ", "bold $error"))
+
+
+def _text(entry: Item | Topic) -> tuple[str, ...]:
+    return (entry.title, entry.lesson) if isinstance(entry, Topic) else (entry.id, entry.body)
+
+
+def _name(entry: Item | Topic) -> str:
+    return entry.key if isinstance(entry, Topic) else entry.id
+
+
+class PreviewScreen(Screen[None]):
+    HELP = """\
+Keep this open beside your editor. Each time you save, it shows the item that you changed, with its \
+hints, answers, slips and solution, and any fault. `studykit check` tests many variants at once."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("r,ctrl+r", "redraw", "New numbers", id="preview.redraw", tooltip="Draw another variant"),
+        Binding("n,ctrl+n", "move(1)", "Next", id="preview.next", tooltip="The next item"),
+        Binding("p,ctrl+b", "move(-1)", "Previous", id="preview.previous", tooltip="The item before"),
+        Binding("t", "try", "Try it", id="preview.try", tooltip="Answer it as a student would"),
+        Binding("escape", "move(0)", "Show all", id="preview.solved"),
+        Binding("q", "app.quit", "Quit"),
+    ]
+
+    def __init__(self, shell: Shell, path: Path, contents: Contents) -> None:
+        super().__init__()
+        self.view = QuestionView(lambda: self.action_move(0 if self.view.attempt else 1))
+        self.variant: Variant | None = None
+        self._shell, self._path = shell, path
+        self._entries: list[Item | Topic] = []
+        self._faults: list[Fault] = []
+        self._index, self._seed = 0, 1
+        self._stamps = self._stamp()
+        self._adopt(contents)
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar(f"Preview: {self._path.name}")
+        yield self.view
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.set_interval(POLL_SECONDS, self._poll)
+        self.action_move(0)
+
+    def _stamp(self) -> list[tuple[Path, int, int]]:
+        try:
+            files = sorted(self._path.rglob("*.md")) if self._path.is_dir() else [self._path]
+            return [(file, (stat := file.stat()).st_mtime_ns, stat.st_size) for file in files]
+        except OSError:
+            return []
+
+    def _poll(self) -> None:
+        if (stamps := self._stamp()) == self._stamps:
+            return
+        self._stamps = stamps
+        try:
+            self._adopt(Library(None).select([str(self._path)]))
+        except (StudykitError, OSError) as error:
+            self._faults = [Fault(self._path, 1, str(error))]
+        self.action_move(0)
+
+    def _adopt(self, contents: Contents) -> None:
+        known = set(map(_text, self._entries))
+        current = _name(self._entries[self._index]) if self._entries else None
+        self._faults = contents.faults
+        self._entries = [topic for topic in contents.topics if topic.lesson]
+        self._entries += [
+            cloze.resolve(item, number) for item in contents.items for number in item.clozes or [0]
+        ]
+        self._entries.sort(key=lambda entry: (entry.file, entry.line if isinstance(entry, Item) else 0))
+        # The item that was just changed is the one that the author wants to see.
+        changed = (i for i, entry in enumerate(self._entries) if _text(entry) not in known)
+        same = (i for i, entry in enumerate(self._entries) if _name(entry) == current)
+        self._index = next(changed, next(same, max(0, min(self._index, len(self._entries) - 1))))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "redraw":
+            return bool(self._entries) and getattr(self._entries[self._index], "kind", "") == "problem"
+        if action == "try":
+            return self.variant is not None and self.view.attempt is None
+        return parameters != (0,) or self.view.attempt is not None
+
+    def action_move(self, step: int) -> None:
+        self._index = (self._index + step) % max(len(self._entries), 1)
+        self.variant = None
+        place = f"{self._index + 1} of {len(self._entries)}" if self._entries else ""
+        self.query_one(TitleBar).show(status=words(place, MUTED))
+        self.run_worker(self._show, exclusive=True)  # type: ignore[arg-type]
+
+    def action_redraw(self) -> None:
+        self._seed = random.getrandbits(32)
+        self.action_move(0)
+
+    def action_try(self) -> None:
+        if self.variant:
+            self.view.present(Attempt(self.variant))
+
+    async def _show(self) -> None:
+        faults = [_fault(f"{fault.file.name}:{fault.line}: {fault.message}") for fault in self._faults]
+        if not self._entries:
+            self.view.read(
+                [*faults, Passage("No items yet. Start one with a `## heading`, and save.")], Content()
+            )
+            return
+        entry = self._entries[self._index]
+        if isinstance(entry, Topic):
+            passages, about = [heading(entry.title, "lesson"), Passage(entry.lesson)], entry.file.name
+        else:
+            passages, about = [heading(entry.heading, entry.id)], f"{entry.file.name}:{entry.line}"
+            try:
+                self.variant = await self._variant(entry, [*faults, *passages])
+                passages += solved(self.variant, for_author=True)
+                about += f" · seed {self.variant.seed}" if entry.kind == "problem" else ""
+            except StudykitError as error:
+                faults.append(_fault(str(error)))
+        texts = (passage.text for passage in passages if isinstance(passage.text, str))
+        faults += [_fault(message) for text in texts for message in find_faults(text, entry.file.parent)]
+        self.view.read([*faults, *passages], words(f"{about} · reloads when you save", MUTED))
+
+    async def _variant(self, item: Item, meanwhile: list[Passage]) -> Variant:
+        if item.kind == "card":
+            return card_variant(item)
+        self.view.read(meanwhile, words("Drawing numbers…", MUTED))
+        return await draw(self._shell, item, self._seed)
+
+
+class PreviewApp(Shell):
+    def __init__(self, path: Path, contents: Contents, worker: Worker) -> None:
+        super().__init__(worker)
+        self._path, self._contents = path, contents
+
+    def on_mount(self) -> None:
+        self.push_screen(PreviewScreen(self, self._path, self._contents))

@@ -1,0 +1,183 @@
+"""What can be done to a card, alike while studying and in the browser."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import SuspendNotSupported
+from textual.binding import Binding, BindingType
+
+from studykit.errors import StudykitError
+from studykit.render.markdown import image_sources
+from studykit.study.browser import Row
+from studykit.tui.app import Place
+from studykit.tui.screens.dialogs import Ask, Choose
+from studykit.tui.wording import counted
+
+_EDITORS_WITH_LINES = ("vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak")
+
+
+def _binding(keys: str, action: str, title: str, tooltip: str) -> Binding:
+    return Binding(keys, action, title, show=False, id=f"card.{action}", tooltip=tooltip)
+
+
+class CardActions(Place):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("o,ctrl+o", "images", "Open image", id="card.images", tooltip="In your picture viewer"),
+        _binding("e", "edit", "Edit", "Change the text; the history stays"),
+        _binding("E", "external_edit", "Edit in $EDITOR", "Open the deck file at this card"),
+        _binding("f", "flag", "Flag", "Mark a doubtful card or key, or unmark it"),
+        _binding("y", "copy", "Copy id and seed", "To reproduce or report this very question"),
+        _binding("t", "tag", "Tag", "Add or remove tags"),
+        _binding("b", "bury", "Bury", "Hide until tomorrow, or bring back"),
+        _binding("x", "suspend", "Suspend", "Hide until further notice, or bring back"),
+        _binding("i", "history", "Card history", "Every review, and what you typed"),
+    ]
+
+    def current_card(self) -> int | None:
+        raise NotImplementedError
+
+    def chosen_cards(self) -> list[int]:
+        return [self._row().card]
+
+    def current_seed(self) -> int | None:
+        return None
+
+    def images(self) -> list[tuple[Path, str]]:
+        """For each image in view: the folder that it is named from, and its name."""
+        raise NotImplementedError
+
+    def cards_changed(self, undo: Callable[[], None] | None = None) -> None:
+        raise NotImplementedError
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "images":
+            return bool(self.images())
+        return action not in _ON_A_CARD or self.current_card() is not None
+
+    def _row(self) -> Row:
+        card = self.current_card()
+        if card is None or not (rows := self.collection.browser.rows([card])):
+            raise StudykitError("That card is no longer in any deck file.")
+        return rows[0]
+
+    def action_edit(self) -> None:
+        from studykit.tui.screens.editor import EditScreen
+
+        self.app.push_screen(EditScreen(self._row().card))
+
+    def action_external_edit(self) -> None:
+        command = _editor()
+        item = self.collection.cards.editable(self._row().card)
+        line = [f"+{item.line}"] if Path(command[0]).stem in _EDITORS_WITH_LINES else []
+        try:
+            # An error must not escape the block, or the app would never take the terminal back.
+            with self.app.suspend(), self.shell.reporting():
+                subprocess.run([*command, *line, str(item.file)], check=False)
+        except SuspendNotSupported as error:
+            raise StudykitError(f"An editor cannot be opened here. The card is in {item.file}.") from error
+        self.collection.refresh()
+        self.cards_changed()
+        if faults := [fault for fault in self.collection.faults if fault.file == item.file]:
+            raise StudykitError(str(faults[0]))
+
+    def action_flag(self) -> None:
+        row, seed, cards = self._row(), self.current_seed(), self.collection.cards
+        if any(seed in (None, flag.seed) for flag in cards.flags(row.card)):
+            cards.unflag(self.chosen_cards())
+            self.shell.tell("Flag removed.")
+        else:
+            for card in self.chosen_cards():
+                cards.flag(card, seed)
+            self.shell.tell(f"Flagged {_named(row, seed)}. Find it in the browser with is:flagged.")
+        self.cards_changed()
+
+    def action_copy(self) -> None:
+        text = _named(self._row(), self.current_seed())
+        self.app.copy_to_clipboard(text)
+        self.shell.tell(f"Copied: {text}")
+
+    def action_tag(self) -> None:
+        row, chosen, cards = self._row(), self.chosen_cards(), self.collection.cards
+
+        def apply(text: str) -> None:
+            for word in text.replace(",", " ").split():
+                if word[0] == "-" and word[1:] in row.item.tags:
+                    self.shell.tell(f"The tag {word[1:]} is in the card's text. Edit the card to remove it.")
+                (cards.untag if word[0] == "-" else cards.tag)(chosen, word.removeprefix("-"))
+            self.cards_changed()
+
+        now = f"Now: {', '.join(row.tags) or 'none'}."
+        self.shell.ask(Ask("Tags", f"{now} Type tags to add, or -tag to remove one."), apply)
+
+    def action_bury(self) -> None:
+        self._set_aside(self.collection.cards.bury, not self._row().buried, "Buried {} until tomorrow.")
+
+    def action_suspend(self) -> None:
+        self._set_aside(self.collection.cards.suspend, not self._row().suspended, "Suspended {}.")
+
+    def _set_aside(self, change: Callable[[list[int], bool], None], aside: bool, message: str) -> None:
+        chosen = self.chosen_cards()
+        change(chosen, aside)
+        self.shell.tell((message if aside else "Brought back {}.").format(counted(len(chosen), "card")))
+        self.cards_changed(partial(change, chosen, not aside))
+
+    def action_history(self) -> None:
+        from studykit.tui.screens.history import history_of
+
+        self.app.push_screen(history_of(self.collection, self._row()))
+
+    def action_images(self) -> None:
+        images = self.images()
+        if len(images) == 1:
+            self._open_image(*images[0])
+        else:
+            names = [name for _, name in images]
+            self.shell.ask(Choose("Open which image?", names), lambda index: self._open_image(*images[index]))
+
+    def _open_image(self, folder: Path, source: str) -> None:
+        from studykit.render.images import image_path
+
+        path = image_path(folder, source)
+        open_in_viewer(path)
+        self.shell.tell(f"Opening {path}")
+
+
+_ON_A_CARD = {binding.action for binding in CardActions.BINDINGS if isinstance(binding, Binding)}
+
+
+def images_in(folder: Path, *texts: str) -> list[tuple[Path, str]]:
+    sources = (source for text in texts if "![" in text for source in image_sources(text))
+    return [(folder, source) for source in dict.fromkeys(sources)]
+
+
+def open_in_viewer(path: Path) -> None:
+    if os.name == "nt":
+        os.startfile(path)  # type: ignore[attr-defined]
+    elif opener := shutil.which("xdg-open") or shutil.which("open"):
+        # The viewer must keep off the terminal, which is the app's.
+        quiet = subprocess.DEVNULL
+        subprocess.Popen([opener, path], stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+    else:
+        raise StudykitError(f"There is no picture viewer here (xdg-open). The image is {path}")
+
+
+def _named(row: Row, seed: int | None) -> str:
+    """What follows `studykit problems` to print the question again."""
+    return row.item.id if seed is None else f"{row.item.id} --seed {seed}"
+
+
+def _editor() -> list[str]:
+    name = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+    try:
+        program, *options = [name] if shutil.which(name) else shlex.split(name, posix=os.name != "nt")
+    except ValueError:
+        program, options = name, []
+    if (found := shutil.which(program.strip('"'))) is None:
+        raise StudykitError(f"The editor {name} was not found. Set EDITOR, or press e to edit here.")
+    return [found, *options]

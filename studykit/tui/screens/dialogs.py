@@ -1,0 +1,90 @@
+"""Small questions and texts that open over a screen."""
+
+from collections.abc import Sequence
+from typing import ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, OptionList, Static
+
+from studykit.tui.widgets.bars import MUTED, KeyBar, words
+from studykit.tui.widgets.page import Page, Passage
+
+T = TypeVar("T")
+
+
+class Menu(OptionList):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "select", "Choose"),
+        Binding("j", "cursor_down", show=False, id="list.down"),
+        Binding("k", "cursor_up", show=False, id="list.up"),
+    ]
+
+
+class Dialog(ModalScreen[T | None]):
+    """Escape dismisses it with None."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "Close", id="dialog.close")]
+
+    def __init__(self, heading: str) -> None:
+        super().__init__()
+        self._heading = heading
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as box:
+            box.border_title = words(self._heading)
+            yield from self.body()
+            yield KeyBar()
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def action_close(self) -> None:
+        self.dismiss(None)
+
+
+class Reader(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,q,question_mark,f1", "close", "Close", show=False, id="reader.close")
+    ]
+
+    def __init__(self, heading: str, passages: Sequence[Passage]) -> None:
+        super().__init__(heading)
+        self._passages = passages
+
+    def body(self) -> ComposeResult:
+        yield Page(self._passages, focusable=True)
+
+
+class Ask(Dialog[str]):
+    def __init__(self, heading: str, explanation: str, value: str = "") -> None:
+        super().__init__(heading)
+        self._explanation, self._value = explanation, value
+
+    def body(self) -> ComposeResult:
+        yield Static(words(self._explanation, MUTED))
+        yield Input(self._value)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        self.dismiss(event.value.strip())
+
+
+class Choose(Dialog[int]):
+    """Dismisses with the index of the option chosen."""
+
+    def __init__(self, heading: str, options: Sequence[str | Content], explanation: str = "") -> None:
+        super().__init__(heading)
+        self._options, self._explanation = options, explanation
+
+    def body(self) -> ComposeResult:
+        if self._explanation:
+            yield Static(words(self._explanation))
+        yield Menu(*(words(option) if isinstance(option, str) else option for option in self._options))
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        event.stop()
+        self.dismiss(event.option_index)

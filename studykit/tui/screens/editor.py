@@ -1,0 +1,111 @@
+"""Editing an item's text beside a view of the result."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.widgets import TextArea
+
+from studykit.content.model import DeckFile
+from studykit.content.reader import parse_item
+from studykit.errors import DeckError
+from studykit.tui.app import Place
+from studykit.tui.screens.dialogs import Choose
+from studykit.tui.widgets.bars import KeyBar, TitleBar
+from studykit.tui.widgets.item_view import ItemView
+
+
+class Text(TextArea):
+    def __init__(self, title: str, text: str = "", placeholder: str = "") -> None:
+        super().__init__(text, placeholder=placeholder, highlight_cursor_line=False, classes="box")
+        self.border_title = title
+
+
+class Editor(Place):
+    """Never drops unsaved text without asking."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "save", "Save", id="editor.save", tooltip="Write the card to its deck file"),
+        Binding("escape", "back", "Back", id="editor.back"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view = ItemView().add_class("box")
+        self.view.border_title = "Preview"
+
+    def source(self) -> str:
+        raise NotImplementedError
+
+    def unsaved(self) -> bool:
+        raise NotImplementedError
+
+    def save(self) -> None:
+        raise NotImplementedError
+
+    def on_text_area_changed(self) -> None:
+        home = self.collection.home
+        try:
+            self.view.show_item(
+                parse_item(self.source(), DeckFile(home / "draft.md", "draft", "draft", home))
+            )
+        except DeckError as error:
+            self.explain(error)
+
+    def explain(self, error: DeckError) -> None:
+        self.view.say(f"Line {error.line}: {error}", "$warning")
+
+    def leave(self, then: Callable[[], object]) -> None:
+        def decided(choice: int) -> None:
+            if choice == 0:
+                self.save()
+            then()
+
+        if self.unsaved():
+            self.shell.ask(Choose("This card is not saved", ["Save it", "Discard the changes"]), decided)
+        else:
+            then()
+
+
+class EditScreen(Editor):
+    HELP = """\
+This is the item as it stands in its deck file: a `##` heading, then `Q:` and `A:`, in Markdown with \
+LaTeX between dollar signs. Its history follows the id in `{#...}`, so leave that as it is.
+
+Editing a bundled card saves your own copy, which takes its place."""
+
+    def __init__(self, card: int) -> None:
+        super().__init__()
+        self._card = card
+        self._saved = self.collection.cards.source(card)
+        self._text = Text("Text", self._saved)
+        self._text.show_line_numbers = True
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar("Edit")
+        with Container(classes="split"):
+            yield self._text
+            yield self.view
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self._saved = self._text.text
+        self.on_text_area_changed()
+
+    def source(self) -> str:
+        return self._text.text
+
+    def unsaved(self) -> bool:
+        return self.source() != self._saved
+
+    def save(self) -> None:
+        if self.unsaved():
+            self.collection.cards.edit(self._card, self.source())
+            self._saved = self.source()
+            self.shell.tell("Saved.")
+
+    def action_save(self) -> None:
+        self.save()
+        self.action_back()

@@ -1,0 +1,239 @@
+"""The home screen: today's work, the decks, and the way to everything else."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from studykit.study.overview import DeckStanding, Standing, Today, TopicStanding
+from studykit.tui.app import Place
+from studykit.tui.destinations import DESTINATIONS
+from studykit.tui.screens.dialogs import Reader
+from studykit.tui.widgets.bars import MUTED, KeyBar, TitleBar, clickable, flow, key_hint, meter, words
+from studykit.tui.widgets.page import Passage
+from studykit.tui.widgets.rows import Rows, cell
+from studykit.tui.wording import counted, when
+
+MOST_FAULTS = 200
+_COLUMNS = 33  # The width of what follows a title.
+
+
+class TodayPanel(Static, can_focus=True):
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,space", "screen.today", "Start"),
+        Binding("down,j", "app.focus_next", "Pick a deck"),
+    ]
+
+    async def on_click(self) -> None:
+        await self.run_action("screen.today")
+
+
+class Decks(Rows):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "screen.study", "Study", id="home.study"),
+        Binding("right,l", "screen.unfold(True)", "Topics", id="home.unfold"),
+        Binding("left,h", "screen.unfold(False)", "Hide topics", show=False, id="home.fold"),
+        Binding("space", "screen.activate", "In/out of Today", id="home.activate"),
+        Binding("r", "screen.lesson", "Lesson", id="home.lesson"),
+    ]
+
+    def action_move(self, rows: int) -> None:
+        if self.cursor + rows < 0:
+            self.screen.focus_previous()
+        else:
+            super().action_move(rows)
+
+
+class Links(Widget):
+    ALLOW_SELECT = False
+
+    def render(self) -> Content:
+        return self._flowed(self.size.width)
+
+    def get_content_height(self, container: object, viewport: object, width: int) -> int:
+        return self._flowed(width).plain.count("\n") + 1
+
+    def _flowed(self, width: int) -> Content:
+        self.auto_links = False
+        hints = {}
+        for _, binding, _, _ in self.screen.active_bindings.values():
+            if binding.action.startswith(("visit", "quit")) and binding.description:
+                hint = key_hint(self.app.get_key_display(binding), binding.key, binding.description)
+                hints.setdefault(binding.action, hint)
+        return Content("\n").join(flow(hints.values(), width))
+
+
+class HomeScreen(Place):
+    HELP = """\
+**Today** holds what is due and some new cards, from every deck and topic that is marked ●. \
+Press Enter on it each day, and studykit does the planning.
+
+To study one deck, move down to it and press Enter. Press → for its topics: you may jump ahead to any. \
+Space takes a deck or a topic out of Today, or puts it back."""
+    AUTO_FOCUS = "TodayPanel"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("t", "today", "Today", show=False, id="home.today", tooltip="Start the day's work"),
+        *(
+            Binding(key, f"visit('{module}')", title, show=False, id=f"home.{module}")
+            for module, title, _, key in DESTINATIONS
+            if key
+        ),
+        Binding(
+            "exclamation_mark", "faults", "Faults", show=False, id="home.faults", tooltip="In deck files"
+        ),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._decks: list[DeckStanding] = []
+        self._shown: list[Standing] = []
+        self._unfolded: set[str] = set()
+        self._rows = Decks(self._draw)
+        self._fresh = True
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar()
+        with Vertical(classes="column"):
+            yield TodayPanel()
+            yield Static(id="faults")
+            with Vertical(id="decks"):
+                yield Static(Content.styled(f"{'due':>7}{'new':>7}   {'mastery':<17}", MUTED), id="columns")
+                yield self._rows
+                yield Static(id="detail")
+            yield Links()
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.query_one(TodayPanel).border_title = "Today"
+        self.query_one("#decks").border_title = "Decks"
+        self.query_one("#faults").auto_links = False
+        # A window left open overnight shows the new day.
+        self.set_interval(60, lambda: self.is_active and self.on_screen_resume())
+
+    def on_screen_resume(self) -> None:
+        with self.shell.reporting():
+            if not self._fresh:
+                self.collection.refresh()
+            self._fresh = False
+            self._load()
+
+    @property
+    def selection(self) -> Standing | None:
+        return self._shown[self._rows.cursor] if self._shown and self.focused is self._rows else None
+
+    def _load(self) -> None:
+        collection = self.collection
+        self._decks = collection.decks()
+        today = collection.date()
+        self.query_one(TitleBar).show(status=words(f"{today:%A} {today.day} {today:%B}", MUTED))
+        self.query_one(TodayPanel).update(self._summary(collection.today()))
+        faults, line = len(collection.faults), self.query_one("#faults", Static)
+        line.display = faults > 0
+        warning = f"{counted(faults, 'fault')} in your deck files. Press ! to see where."
+        line.update(clickable(words(warning, "$warning"), "screen.faults"))
+        self._list()
+
+    def _summary(self, today: Today) -> Content:
+        done = f"{counted(today.done, 'review')} done so far. " if today.done else ""
+        if today.due or today.new:
+            line = words(f"{today.due:,} due · {today.new:,} new", "bold")
+            line += words(f" · about {counted(today.minutes, 'minute')}")
+            note = f"{done}Press Enter to start."
+        elif not any(deck.cards for deck in self._decks):
+            line, note = words("No cards yet", "bold"), "Press a to add one, or i to import a deck."
+        elif not any(deck.active for deck in self._decks):
+            line, note = words("No deck is active", "bold"), "Move down to a deck and press Space."
+        else:
+            line = words("✓ Nothing more is due today", "bold $success")
+            coming = today.next_due and f"The next review is {when(today.next_due, self.collection.date())}. "
+            note = f"{coming or ''}Press p to practise."
+        return line + "\n" + words(note, MUTED)
+
+    def _list(self, cursor: int | None = None) -> None:
+        self._shown = []
+        for deck in self._decks:
+            self._shown += [deck, *deck.topics] if deck.id in self._unfolded else [deck]
+        self._rows.reset(len(self._shown), cursor)
+
+    def _draw(self, index: int, width: int) -> Content:
+        row = self._shown[index]
+        mark, indent = "●" if row.active else "○", "    "
+        if isinstance(row, DeckStanding):
+            mark = "◐" if row.active and not all(topic.active for topic in row.topics) else mark
+            indent = "▾ " if row.id in self._unfolded else "▸ "
+        title = words(indent, MUTED) + words(f"{mark} ", "$primary" if row.active else MUTED)
+        title += words(row.title, "" if row.active else MUTED)
+        return Content.assemble(
+            cell(title, width - _COLUMNS),
+            cell(f"{row.due:,}", 7, "bold $warning" if row.due else MUTED, right=True),
+            cell(f"{row.unseen:,}", 7, "$primary" if row.unseen else MUTED, right=True),
+            "   ",
+            meter(row.mastery, 10),
+            cell(f"{row.mastery:.0%}", 5, MUTED, right=True),
+        )
+
+    def on_rows_moved(self) -> None:
+        row, about = self.selection, ""
+        if isinstance(row, DeckStanding):
+            about = f"{row.id}: {counted(len(row.topics), 'topic')}, {counted(row.cards, 'card')}. {row.description}"
+        elif isinstance(row, TopicStanding):
+            topics = self.collection.course.topics
+            needs = "; ".join(topics[need].title for need in row.topic.needs if need in topics)
+            about = f"{row.topic.id}: {row.seen:,} of {counted(row.cards, 'card')} seen."
+            about += f" {'Builds on' if row.ready else 'Best after'}: {needs}" if needs else ""
+        self.query_one("#detail", Static).update(words(about, MUTED), layout=False)
+        self.refresh_bindings()
+
+    on_descendant_focus = on_rows_moved
+
+    def on_rows_clicked(self) -> None:
+        with self.shell.reporting():
+            self.action_study()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        row = self.selection
+        if action == "lesson":
+            return isinstance(row, TopicStanding) and bool(row.topic.lesson)
+        if action == "faults":
+            return self.query_one("#faults").display
+        return action not in ("study", "unfold", "activate") or row is not None
+
+    def action_today(self) -> None:
+        self.shell.study()
+
+    def action_visit(self, module: str) -> None:
+        self.shell.visit(module)
+
+    def action_study(self) -> None:
+        if row := self.selection:
+            self.shell.study(row.id, title=row.title)
+
+    def action_unfold(self, unfold: bool) -> None:
+        if row := self.selection:
+            deck = row.topic.deck if isinstance(row, TopicStanding) else row.id
+            self._unfolded = self._unfolded | {deck} if unfold else self._unfolded - {deck}
+            self._list(None if unfold else [shown.id for shown in self._shown].index(deck))
+
+    def action_activate(self) -> None:
+        if row := self.selection:
+            self.collection.set_active(row.id, active=not row.active)
+            self._load()
+
+    def action_lesson(self) -> None:
+        if isinstance(row := self.selection, TopicStanding):
+            self.app.push_screen(Reader(row.title, [Passage(row.topic.lesson)]))
+
+    def action_faults(self) -> None:
+        faults = self.collection.faults
+        passages = [Passage(words("Everything else can be studied. Mend these, and they come back.", MUTED))]
+        for fault in faults[:MOST_FAULTS]:
+            passages.append(Passage(words(f"{fault.file}:{fault.line}", "$warning")))
+            passages.append(Passage(words(fault.message), joined=True))
+        if len(faults) > MOST_FAULTS:
+            passages.append(Passage("`studykit check` lists the rest."))
+        self.app.push_screen(Reader("Faults in deck files", passages))

@@ -1,0 +1,123 @@
+"""Importing a file of cards."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.suggester import Suggester
+from textual.widgets import Input, Static
+
+from studykit.errors import StudykitError
+from studykit.study.collection import Collection
+from studykit.tui.app import Place, StudyApp
+from studykit.tui.widgets.bars import MUTED, KeyBar, TitleBar, meter, words
+from studykit.tui.widgets.page import Page, Passage
+
+FORMATS = """\
+Type the path of a file, or drop the file on this window.
+
+- **Anki:** `.apkg` and `.colpkg`, with images and review history
+- **Text:** CSV, TSV, and the exports of Anki and Quizlet
+- **hashcards:** Markdown
+
+Importing the same file again adds nothing."""
+
+
+def visit(app: StudyApp) -> None:
+    app.open(ImportScreen())
+
+
+def _path(text: str) -> Path:
+    """Terminals quote or escape the name of a file that is dropped on them."""
+    text = text.strip().strip("'\"")
+    return Path(os.path.expanduser(text if os.name == "nt" else text.replace("\\ ", " ")))
+
+
+class Paths(Suggester):
+    async def get_suggestion(self, value: str) -> str | None:
+        folder, start = os.path.split(os.path.expanduser(value))
+        try:
+            names = sorted(name for name in os.listdir(folder or ".") if name.startswith(start))
+        except (OSError, ValueError):
+            return None
+        return value + names[0][len(start) :] if names and start else None
+
+
+class ImportScreen(Place):
+    HELP = (
+        "An import is all or nothing, and becomes ordinary deck files in your collection. → completes a name."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "start(False)", "Import", priority=True, id="import.start"),
+        Binding("ctrl+t", "start(True)", "Try without saving", id="import.try"),
+        Binding("escape", "back", "Back", id="import.back"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        paths = Paths(use_cache=False, case_sensitive=True)
+        self._file = Input(placeholder="~/Downloads/statistics.apkg", suggester=paths, classes="box field")
+        self._file.border_title = "File"
+        self._status = Static(classes="caption")
+        self._report = Page([Passage(FORMATS)], focusable=True).add_class("report")
+        self._busy = False
+        self._done = (0, 0)
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar("Import")
+        yield Vertical(self._file, self._status, self._report, classes="column")
+        yield KeyBar()
+
+    def leave(self, then: Callable[[], object]) -> None:
+        if self._busy:
+            self.shell.tell("The import is still running. It will be done shortly.")
+        else:
+            then()
+
+    def action_start(self, trial: bool) -> None:
+        # The path's last letters may still be on their way to the box.
+        self._file.call_later(self._begin, trial)
+
+    def _begin(self, trial: bool) -> None:
+        if self._file.value.strip() and not self._busy:
+            self._busy, self._done = True, (0, 0)
+            self.run_worker(self._run(_path(self._file.value), trial))
+
+    async def _run(self, path: Path, trial: bool) -> None:
+        ticker = self.set_interval(0.1, self._show_progress)
+        try:
+            summary, notices = await asyncio.to_thread(self._import, path, trial)
+            self.collection.refresh()
+        except (StudykitError, OSError) as error:
+            reason = f"{path}: {error.strerror}" if isinstance(error, OSError) else str(error)
+            self._report.show([Passage(words(reason), words("✗ ", "bold $error"))])
+        else:
+            passages = [Passage(words(summary), words("✓ ", "bold $success"))]
+            self._report.show(
+                passages + [Passage(words(notice), words("• ", "$warning")) for notice in notices]
+            )
+        finally:
+            self._busy = False
+            ticker.stop()
+            self._status.update("")
+
+    def _import(self, path: Path, trial: bool) -> tuple[str, list[str]]:
+        """In a thread, and so with a connection of its own."""
+        from studykit.formats.importing import import_file
+
+        def advance(done: int, total: int) -> None:
+            self._done = (done, total)
+
+        ours = self.collection
+        with Collection(ours.home, clock=ours.clock, bundled=ours.library.bundled) as collection:
+            report = import_file(collection, path, dry_run=trial, progress=advance)
+        return report.summary(), list(report.notices)
+
+    def _show_progress(self) -> None:
+        done, total = self._done
+        self._status.update(words("Importing  ", MUTED) + meter(done / max(total, 1), 40))

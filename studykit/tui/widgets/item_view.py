@@ -1,0 +1,55 @@
+"""An item with its answers showing, for the browser and the editors."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+from typing import cast
+
+from studykit.content import cloze
+from studykit.content.model import Item
+from studykit.errors import StudykitError
+from studykit.problems.variant import Variant, VariantPart
+from studykit.study.variants import Order
+from studykit.tui.shell import Shell
+from studykit.tui.widgets.bars import MUTED, words
+from studykit.tui.widgets.page import Page, Passage
+from studykit.tui.widgets.transcript import solved
+
+# Long enough that the rows or letters passed on the way are not sent to the engine.
+SETTLE_SECONDS = 0.2
+
+
+def card_variant(item: Item) -> Variant:
+    item = cloze.resolve(item, item.clozes[0]) if item.clozes else item
+    return Variant(item.id, 0, item.stem, tuple(VariantPart(part.front, part.back) for part in item.parts))
+
+
+async def draw(shell: Shell, item: Item, seed: int) -> Variant:
+    """A variant from the engine's process. A faulty template raises StudykitError."""
+    delivery = await shell.compute(Order(item, 1, (), seed))
+    if delivery.fault:
+        reason = delivery.fault.message.partition("was skipped: ")[2]
+        raise StudykitError(f"Line {delivery.fault.line}: {reason}")
+    return delivery.variants[0]
+
+
+class ItemView(Page):
+    def say(self, text: str, style: str = MUTED) -> None:
+        self.workers.cancel_node(self)
+        self.show([Passage(words(text, style))])
+
+    def show_item(self, item: Item, above: Sequence[Passage] = ()) -> None:
+        self.workers.cancel_node(self)
+        if item.kind == "card":
+            self.show([*above, *solved(card_variant(item))])
+        else:
+            self.show([*above, Passage(words("Drawing numbers…", MUTED))])
+            self.run_worker(partial(self._draw, item, above))  # type: ignore[arg-type]
+
+    async def _draw(self, item: Item, above: Sequence[Passage]) -> None:
+        await asyncio.sleep(SETTLE_SECONDS)
+        try:
+            passages = solved(await draw(cast(Shell, self.app), item, 1))
+        except StudykitError as error:
+            passages = [Passage(words(str(error), "$warning"))]
+        self.show([*above, *passages])

@@ -1,0 +1,194 @@
+"""A scrolling page of Markdown, with its math laid out and its figures drawn."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from importlib import import_module
+from typing import ClassVar, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import ScrollableContainer, Vertical
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from studykit.expr.figure import Figure
+from studykit.render.spans import Line
+from studykit.render.terminal import render
+from studykit.tui.widgets.bars import MUTED, words
+
+SPAN_STYLES = {
+    "code": "$secondary",
+    "math": "$secondary",
+    "heading": "bold $primary",
+    "link": "underline",
+    "dim": MUTED,
+}
+FIGURE_COLOURS = ("primary", "warning", "success", "accent", "error", "secondary")
+FIGURE_HEIGHT = 13
+NO_MARGIN = Content()
+
+
+class Passage(NamedTuple):
+    """A str is Markdown. `label` hangs to the left of the first line, or of every line if `ruled`."""
+
+    text: str | Content
+    label: Content = NO_MARGIN
+    style: str = ""
+    ruled: bool = False
+    joined: bool = False
+    """No blank line above."""
+
+
+@cache
+def _style(names: str) -> str:
+    return " ".join(SPAN_STYLES.get(name, name) for name in names.split())
+
+
+def styled(lines: Iterable[Line]) -> list[Content]:
+    return [
+        Content.assemble(*((text, _style(names)) if names else text for text, names in line))
+        for line in lines
+    ]
+
+
+@lru_cache(maxsize=256)
+def _lay_out(markdown: str, width: int) -> tuple[Content | Figure, ...]:
+    rows: list[Content | Figure] = []
+    for block in render(markdown, width):
+        rows += [block] if isinstance(block, Figure) else styled(block)
+    return tuple(rows)
+
+
+def lay_out(passage: Passage, width: int) -> list[Content | Figure]:
+    """One entry for each line and each figure."""
+    label = passage.label
+    room = max(width - label.cell_length, 10)
+    text = passage.text
+    rows: list[Content | Figure] = []
+    for row in _lay_out(text, room) if isinstance(text, str) else text.wrap(room):
+        if isinstance(row, Content):
+            row = label + (row.stylize_before(passage.style) if passage.style else row)
+            label = label if passage.ruled else Content.blank(label.cell_length)
+        rows.append(row)
+    return rows
+
+
+def as_content(passages: Iterable[Passage], width: int) -> Content:
+    """For places too small for a figure, which is described instead."""
+    rows = (row for passage in passages for row in lay_out(passage, width))
+    return Content("\n").join(row if isinstance(row, Content) else words(row.alt, MUTED) for row in rows)
+
+
+class FigureView(Vertical):
+    def __init__(self, figure: Figure) -> None:
+        super().__init__()
+        self.figure = figure
+        self.styles.height = FIGURE_HEIGHT
+
+    def compose(self) -> ComposeResult:
+        figure = self.figure
+        legend = {layer.label: layer.colour for layer in figure.layers if layer.label}
+        heading = [words(figure.ylabel, MUTED)] if figure.ylabel else []
+        for label, colour in legend.items():
+            heading.append(words(f"■ {label}", f"${FIGURE_COLOURS[colour % len(FIGURE_COLOURS)]}"))
+        yield Static(Content("   ").join(heading), classes="legend")
+        yield Static(words(figure.alt, MUTED), classes="plot")
+        yield Static(words(figure.xlabel, MUTED), classes="axis")
+
+    def on_mount(self) -> None:
+        self.watch(self.app, "theme", lambda: self.run_worker(self._draw, exclusive=True))
+
+    async def _draw(self) -> None:
+        module = await asyncio.to_thread(import_module, "studykit.tui.widgets.plot")
+        if not self.is_attached or not self.children:
+            return
+        theme = self.app.current_theme.to_color_system()
+        colours = [(getattr(theme, name) or theme.primary).rich_color.name for name in FIGURE_COLOURS]
+        plot = module.Plot(self.figure, colours).add_class("plot")
+        self.query(".plot").remove()
+        self.mount(plot, after=0)
+
+
+class Page(ScrollableContainer, can_focus=False):
+    """Lines too wide to wrap make it scroll sideways, so nothing is cut off."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("j", "scroll_down", show=False),
+        Binding("k", "scroll_up", show=False),
+    ]
+
+    def __init__(self, passages: Sequence[Passage] = (), *, focusable: bool = False) -> None:
+        super().__init__()
+        self.can_focus = focusable
+        self._passages = passages
+        self._top = 0
+        self._width = 0
+        self._first = Static(classes="prose")
+        self._rest: list[Content | Figure] = []
+        self._others: list[Widget] = []
+
+    def compose(self) -> ComposeResult:
+        yield self._first
+
+    def show(self, passages: Sequence[Passage], top: int = 0) -> None:
+        """Scroll as far down as keeps the start of the passage at index `top` in view."""
+        self._passages, self._top = passages, top
+        self._fill()
+
+    @property
+    def markdown(self) -> list[str]:
+        return [passage.text for passage in self._passages if isinstance(passage.text, str)]
+
+    def on_resize(self) -> None:
+        if self._width != self._room():
+            self._fill()
+
+    def _room(self) -> int:
+        return max(self.size.width - self.styles.scrollbar_size_vertical - 1, 0)
+
+    def _fill(self) -> None:
+        self._width = self._room()
+        if not self._width:
+            return
+        rows: list[Content | Figure] = []
+        offset = 0
+        for index, passage in enumerate(self._passages):
+            if rows and not passage.joined:
+                rows.append(Content())
+            if index == self._top:
+                offset = sum(FIGURE_HEIGHT if isinstance(row, Figure) else 1 for row in rows)
+            rows += lay_out(passage, self._width)
+        self._place(rows)
+        if offset:
+            self.scroll_to(0, offset, animate=False)
+        else:
+            self.scroll_to(0, 0, animate=False, immediate=True)
+
+    def _place(self, rows: list[Content | Figure]) -> None:
+        """Most pages are one run of text, which goes into a widget that is already mounted."""
+        runs: list[list[Content] | Figure] = [[]]
+        for row in rows:
+            if isinstance(row, Figure):
+                runs.append(row)
+            elif isinstance(runs[-1], Figure):
+                runs.append([row])
+            else:
+                runs[-1].append(row)
+        first, *rest = (run if isinstance(run, Figure) else Content("\n").join(run) for run in runs)
+        assert isinstance(first, Content)
+        self._first.update(first)
+        kept = 0
+        while kept < min(len(rest), len(self._rest)) and rest[kept] == self._rest[kept]:
+            kept += 1
+        for widget in self._others[kept:]:
+            widget.display = False
+            widget.remove()
+        added = [
+            FigureView(run) if isinstance(run, Figure) else Static(run, classes="prose")
+            for run in rest[kept:]
+        ]
+        self._rest, self._others = rest, self._others[:kept] + added
+        if added:
+            self.mount_all(added)

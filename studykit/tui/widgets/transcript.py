@@ -1,0 +1,104 @@
+"""A question and the work on it so far, as passages for a page."""
+
+from collections.abc import Collection, Iterator
+
+from textual.content import Content
+
+from studykit.marking.key import Key
+from studykit.problems.variant import Variant
+from studykit.study.attempt import Answered, Attempt
+from studykit.tui.widgets.bars import MUTED, words
+from studykit.tui.widgets.page import Passage
+from studykit.tui.wording import key_markdown, part_label, verdict_word
+
+RULE = Content.styled("│ ", "$primary")
+_MARKS = {"Correct": ("✓", "$success"), "Incorrect": ("✗", "$error"), "Shown": ("→", "$warning")}
+
+
+def heading(text: str, note: str = "") -> Passage:
+    return Passage(words(text, "bold $primary") + words(f"  {note}" if text and note else note, MUTED))
+
+
+def answer_label(key: Key) -> str:
+    return "" if key.options else f"{key.prompt} {'~' if key.kind == 'distribution' else '='} "
+
+
+def _front(variant: Variant, index: int) -> Iterator[Passage]:
+    if index == 0 and variant.stem:
+        yield Passage(variant.stem)
+    if front := variant.parts[index].front:
+        yield Passage(front, words(part_label(variant, index), "bold $primary"))
+
+
+def _back(variant: Variant, index: int) -> Iterator[Passage]:
+    if back := variant.parts[index].back:
+        yield Passage(back, RULE, ruled=True)
+
+
+def _given(answer: Answered, label: Content) -> Passage:
+    """A choice is submitted as `#2`, and shown by its label."""
+    key, typed = answer.key, answer.typed or ""
+    if key.options and typed.startswith("#"):
+        return Passage("; ".join(key.options[int(n.strip("# ")) - 1] for n in typed.split(";")), label)
+    return Passage(words(answer_label(key) + typed), label)
+
+
+def marked(answer: Answered) -> Iterator[Passage]:
+    word = verdict_word(answer)
+    mark, colour = _MARKS[word]
+    label = Content.styled(f"{mark} {word:<11}", f"bold {colour}")
+    if answer.typed is None:
+        yield Passage(key_markdown(answer.key), label + words(answer_label(answer.key)))
+        return
+    yield _given(answer, label)
+    if word != "Correct":
+        right = words(f"  {'Answer':<11}", MUTED) + words(answer_label(answer.key))
+        yield Passage(key_markdown(answer.key), right, joined=True)
+    if answer.verdict.message:
+        yield Passage(answer.verdict.message, Content.blank(13), "$warning", joined=True)
+
+
+def so_far(
+    attempt: Attempt, checking: Collection[int] = (), *, feedback: bool = True
+) -> tuple[list[Passage], int]:
+    """The passages, and the index of the one to read next. `checking` has answers still to be settled."""
+    variant, passages, latest = attempt.variant, list[Passage](), 0
+    for index in range(attempt.index + 1):
+        latest = len(passages)
+        passages += _front(variant, index)
+        for number, hint in enumerate(attempt.hints[index], 1):
+            latest = len(passages)
+            passages.append(Passage(hint, words(f"Hint {number}  ", "bold $warning"), joined=number > 1))
+        for place, answer in enumerate(attempt.answers):
+            if answer.part != index:
+                continue
+            latest = len(passages)
+            if not feedback:
+                passages.append(
+                    _given(answer, words("Left blank" if answer.typed is None else "Given  ", MUTED))
+                )
+            elif place in checking:
+                passages.append(_given(answer, words(f"… {'Checking':<11}", MUTED)))
+            else:
+                passages += marked(answer)
+        if feedback and (index < attempt.index or attempt.phase in ("solution", "done")):
+            latest = latest if variant.parts[index].keys else len(passages)
+            passages += _back(variant, index)
+    return passages, latest
+
+
+def solved(variant: Variant, *, for_author: bool = False) -> list[Passage]:
+    """Every part with its answers and its solution. An author sees the hints and slips too."""
+    passages: list[Passage] = []
+    for index, part in enumerate(variant.parts):
+        passages += _front(variant, index)
+        for hint in part.hints if for_author else ():
+            passages.append(Passage(hint, words("Hint    ", "$warning"), joined=True))
+        for key in part.keys:
+            label = words("Answer  ", "bold $success") + words(answer_label(key))
+            passages.append(Passage(key_markdown(key), label))
+            for slip in key.slips if for_author else ():
+                text = f"{slip.display or slip.text}: {slip.message}"
+                passages.append(Passage(text, words("Slip    ", "$error"), joined=True))
+        passages += _back(variant, index)
+    return passages

@@ -1,0 +1,60 @@
+"""What the full-screen interface and the plain one both say. Nothing here imports Textual."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from studykit.marking.key import Key
+from studykit.problems.variant import Variant
+from studykit.study.attempt import Answered
+from studykit.study.memory import Rating
+from studykit.study.overview import Today
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def span(days: int) -> str:
+    if days < 60:
+        return counted(days, "day") if days else "soon"
+    return f"{days / 30.4:.0f} months" if days < 730 else f"{days / 365.25:.0f} years"
+
+
+def when(day: date, today: date) -> str:
+    days = (day - today).days
+    return "today" if days <= 0 else "tomorrow" if days == 1 else f"in {span(days)}"
+
+
+def part_label(variant: Variant, index: int) -> str:
+    if len(variant.parts) == 1:
+        return ""
+    return f"({chr(ord('a') + index) if index < 26 else index + 1}) "
+
+
+def verdict_word(answer: Answered) -> str:
+    if answer.typed is None:
+        return "Shown"
+    return "Correct" if answer.verdict.status == "correct" else "Incorrect"
+
+
+def key_markdown(key: Key) -> str:
+    return "; ".join(key.options[index] for index in key.chosen) if key.chosen else key.display or key.text
+
+
+def what_to_type(key: Key) -> str:
+    """The default precision goes unsaid, because the marker asks again when digits are missing."""
+    stated = key.precision if key.kind != "integer" and (key.exact or key.tolerance) else ""
+    return f"{key.form}, {stated}" if stated else key.form
+
+
+def closing(ratings: Sequence[Rating], standing: Today | None, today: date) -> list[str]:
+    """The sentences that end a sitting. Practice has no standing."""
+    lines = []
+    if ratings:
+        right = len(ratings) - ratings.count("again")
+        lines.append(f"You gave {counted(len(ratings), 'answer')} and got {right:,} right.")
+    if standing is None:
+        lines.append("Practice leaves your schedule as it was.")
+    elif standing.next_due:
+        lines.append(f"The next review is due {when(standing.next_due, today)}.")
+    return lines
