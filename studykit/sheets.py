@@ -227,12 +227,14 @@ def read_sheet(path: Path, expect: Sequence[str] = ()) -> Sheet:
     first = max(rows[:_TITLE_ROWS], key=named)
     first = first if named(first) else _first_full_row(rows)
     header, rows = first.cells, rows[rows.index(first) + 1 :]
+    titles: list[str] | None = header
     if not named(first) and all(map(_is_number, filter(None, header))):
+        titles = None
         header, rows = [str(place + 1) for place in range(len(header))], [first, *rows]
     body = [
         Row(line, [_unguarded(cell) for cell in cells] + [""] * (len(header) - len(cells)))
         for line, cells in rows
-        if cells != header
+        if cells != titles
     ]
     return Sheet(path, separator, tuple(header), body)
 
@@ -249,7 +251,9 @@ def _first_full_row(rows: list[Row]) -> Row:
     if max(row.filled for row in top) == 1:
         numeric = next((place for place, row in enumerate(top) if any(map(_is_number, row.cells))), 0)
         return top[max(0, numeric - 1)]
-    return next((row for row in top if row.filled > max(1, width / 2)), rows[0])
+    # pandas and R leave the column of row numbers unnamed.
+    full = (row for row in top if row.filled > max(1, width / 2) or (len(row.cells) == 2 and row.cells[1]))
+    return next(full, rows[0])
 
 
 def safe_cell(value: object) -> object:

@@ -120,7 +120,9 @@ def _face(pieces: list[str | Cloze], number: int | None, setting: Setting, *, hi
         elif asked:
             text = f"[{piece.hint.strip() or '…'}]" if hide else text
             if where == "prose":
-                text = emphasized(text, "**", shown[-1][-1:], str(pieces[place + 1])[:1])
+                text = emphasized(text, "**", shown[-1][-1:], after := str(pieces[place + 1])[:1])
+                if after == "(" and text.endswith("]"):
+                    text = f"{text[:-1]}&#93;"  # Or it would be a link.
         shown.append(text)
     return "".join(shown)
 
@@ -133,9 +135,14 @@ def _math_blank(hint: str) -> str:
     return "{[" + (hint.replace("$", "") if is_math else rf"\text{{{hint}}}") + "]}"
 
 
+def can_be_grouped(tex: str) -> bool:
+    """Braces cannot go round a piece of an alignment, or half a pair of brackets."""
+    return "\\begin" in tex or not (
+        "&" in tex or "\\\\" in tex or tex.count("\\left") != tex.count("\\right")
+    )
+
+
 def _math_group(text: str, *, stressed: bool) -> str:
-    # A group cannot hold a piece of an alignment or half a pair of brackets.
-    loose = "&" in text or "\\\\" in text or text.count("\\left") != text.count("\\right")
-    if loose and "\\begin" not in text:
+    if not can_be_grouped(text):
         return f"{{}}{text}{{}}"
-    return rf"{{\underline{{{text}}}}}" if stressed else f"{{{text}}}"
+    return rf"{{\boxed{{{text}}}}}" if stressed else f"{{{text}}}"

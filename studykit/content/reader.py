@@ -20,7 +20,7 @@ _ID = re.compile(r"\{ ?#([^{}]*)\}")
 _USUAL_HEADING = re.compile(r"\n## ([^\n{]+)?\{#([\w-]+)\}(?=\n)")
 _BLANK = re.compile(r"\s*+")
 _VALID_ID = re.compile(r"[^\s/\\#:]+")
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:[\w-]+:.*\n|[ \t-].*\n)+?---[ \t]*(?=\n)")
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:[\w-]+:.*\n|[ \t].*\n|- .*\n)+?---[ \t]*(?=\n|\Z)")
 _LOOSE_LABEL = re.compile(r"\n[ \t]*\**(?:(q)(?:uestion)?|a(?:nswer)?)\** ?[:：](?:\*\*)?", re.IGNORECASE)
 # Most cards of a large deck have this shape, and matching it whole is several times faster than scanning.
 _ONE_LINE_CARD = re.compile(r"\n((?:tags: (.*)\n)?Q: ([^\s`~].*)\nA: ([^\s`~].*))\n*")

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -18,7 +18,7 @@ _IMAGE = re.compile(r"!\[[^\[\]]*\]\((?:<([^<>]+)>|([^()\s]+))")
 
 
 def item_text(
-    slug: str, *, heading: str = "", stem: str = "", parts: Sequence[Part] = (), tags: Iterable[str] = ()
+    slug: str, *, heading: str = "", stem: str = "", parts: Sequence[Part] = (), tags: Sequence[str] = ()
 ) -> str:
     """A concept card as it stands in a file. Its text reads back unchanged, but for space at the ends."""
     return f"{heading_line(heading, slug)}\n{card_body(stem, parts, tags)}\n"
@@ -28,12 +28,15 @@ def heading_line(heading: str, slug: str) -> str:
     return f"## {' '.join(heading.split())} {{#{slug}}}" if heading else f"## {{#{slug}}}"
 
 
-def card_body(stem: str, parts: Sequence[Part], tags: Iterable[str] = ()) -> str:
+def card_body(stem: str, parts: Sequence[Part], tags: Sequence[str] = (), remark: str = "") -> str:
+    """The text below the heading. A `remark` goes under the answer of a stem with clozes."""
     lines = [f"tags: {', '.join(tags)}"] if tags else []
     if stem:
         lines.append(scanner.escape(stem.strip()) + ("\n" if parts else ""))
     for part in parts:
         lines += [_labelled("Q:", part.front), _labelled("A:", part.back)]
+    if remark:
+        lines.append(_labelled("A:", remark))
     return "\n".join(lines)
 
 
@@ -158,7 +161,7 @@ def _store(file: DeckFile, slug: str, text: str) -> Item:
 def _copy_images(item: Item, file: DeckFile) -> None:
     for found in _IMAGE.finditer(item.body):
         name = unquote(found[1] or found[2])
-        original, copy = (item.file.parent / name).resolve(), (file.path.parent / name).resolve()
+        original, copy = (item.root / name).resolve(), (file.root / name).resolve()
         inside = original.is_relative_to(item.root.resolve()) and copy.is_relative_to(file.root.resolve())
         if inside and original.is_file() and not copy.exists():
             copy.parent.mkdir(parents=True, exist_ok=True)

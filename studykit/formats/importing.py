@@ -1,0 +1,143 @@
+"""`import_file`: another program's cards become deck files in the learner's home, all or nothing."""
+
+import zipfile
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from studykit.bulk import collector_paused
+from studykit.content import folders
+from studykit.content.names import file_name
+from studykit.errors import StudykitError
+from studykit.formats.imports import card_table, hashcards
+from studykit.formats.imports.card_table import Layout
+from studykit.formats.imports.edition import LEDGER, Edition, Tally
+from studykit.formats.imports.source import MAX_CARD_CHARACTERS, Progress, Source
+from studykit.study.collection import Collection
+
+_PACKAGES = (".apkg", ".colpkg")
+_SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    """`cards`, `reviews` and `media` count what was added; `updated` and `unchanged` count items."""
+
+    cards: int
+    reviews: int
+    media: int
+    updated: int
+    unchanged: int
+    decks: list[str]
+    notices: list[str]
+    dry_run: bool
+
+    def summary(self) -> str:
+        added = f"{_some(self.cards, 'card')}, {_some(self.reviews, 'review')} and {_some(self.media, 'media file')}"
+        decks = ", ".join(self.decks[:5]) + (f" and {len(self.decks) - 5} more" if self.decks[5:] else "")
+        sentences = [f"{'Would add' if self.dry_run else 'Added'} {added}{f' to {decks}' if decks else ''}."]
+        if self.updated:
+            sentences.append(
+                f"{'Would update' if self.dry_run else 'Updated'} {_some(self.updated, 'item')}."
+            )
+        if self.unchanged:
+            sentences.append(f"{_some(self.unchanged, 'item')} had been imported before.")
+        return " ".join(sentences)
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def import_file(
+    collection: Collection,
+    path: str | PathLike[str],
+    dry_run: bool = False,
+    deck: str | None = None,
+    progress: Progress | None = None,
+    layout: Layout | None = None,
+) -> ImportReport:
+    """The cards can be studied when this returns. `deck` takes the place of the source's own name."""
+    path, report = Path(path).expanduser(), progress or (lambda done, total: None)
+    collection.refresh()
+    tally, media, homes = Tally(), set(), {}
+    with collector_paused(), collection.importing() as intake:
+        with _opened(path, intake.folder, layout or Layout(), report) as source:
+            if not source.notes:
+                raise StudykitError(" ".join([f"No cards were found in {path}.", *source.notices.lines()]))
+            editions = _editions(collection, source, deck)
+            for edition in editions:
+                homes.update({note.key: f"{edition.id}/{note.key}" for note in edition.merge(tally)})
+            unused = source.media.writers.keys() - {name for each in editions for name in each.images}
+            for edition in editions:
+                names = edition.images | (unused if edition is editions[0] else set())
+                media |= edition.stage_media(source.media, names, intake.folder)
+                edition.stage(intake.folder)
+        histories = [
+            each._replace(item_id=homes[each.item_id]) for each in source.histories if each.item_id in homes
+        ]
+        reviews = (
+            intake.count_new_reviews(histories) if dry_run else intake.commit(histories, progress).reviews
+        )
+    decks, notices = [edition.id for edition in editions], source.notices.lines()
+    return ImportReport(
+        tally.cards, reviews, len(media), tally.updated, tally.unchanged, decks, notices, dry_run
+    )
+
+
+def _opened(path: Path, scratch: Path, layout: Layout, progress: Progress) -> AbstractContextManager[Source]:
+    if not path.is_file():
+        problem = "is a folder. Import the files in it one by one" if path.is_dir() else "does not exist"
+        raise StudykitError(f"{path} {problem}.")
+    suffix = path.suffix.lower()
+    if suffix in _SPREADSHEETS:
+        raise StudykitError(f"{path} is a workbook. Save its sheet as CSV UTF-8, and import that.")
+    if suffix in _PACKAGES or zipfile.is_zipfile(path):
+        from studykit.formats.imports import anki_package
+
+        return anki_package.opened(path, scratch, progress)
+    if suffix in folders.SUFFIXES:
+        return nullcontext(hashcards.read(path))
+    return nullcontext(card_table.read(path, layout, progress))
+
+
+def _editions(collection: Collection, source: Source, chosen: str | None) -> list[Edition]:
+    """Hand each note to its deck. One with an id stays where it is, even if its deck has been renamed."""
+    shelf, decks = collection.home / "decks", collection.library.decks
+    editions: dict[str, Edition] = {}
+    holders: dict[str, Edition] = {}
+    if any(note.has_id for note in source.notes):
+        for ledger in sorted(shelf.glob(f"*/{LEDGER}")):
+            name = ledger.parent.name
+            editions[name] = Edition(ledger.parent, collection.library.title(name), source.notices)
+            holders |= dict.fromkeys(editions[name].imported, editions[name])
+
+    def is_free(name: str) -> bool:
+        if name in decks and decks[name].bundled:
+            return False
+        return chosen is not None or (shelf / name / LEDGER).is_file() or name not in decks
+
+    by_title: dict[str, Edition] = {}
+    seen = set()
+    for note in source.notes:
+        title = note.deck[0] if chosen is None else chosen
+        if title not in by_title:
+            name = title if chosen and title in decks else file_name(title)
+            while not is_free(name):
+                name += "-imported"
+            if name not in editions:
+                editions[name] = Edition(shelf / name, " ".join(title.split()) or name, source.notices)
+            by_title[title] = editions[name]
+        if len(note.body) > MAX_CARD_CHARACTERS:
+            source.notices.add(
+                f"Skipped cards of over {MAX_CARD_CHARACTERS:,} characters", repr(note.body[:30])
+            )
+        elif not note.has_id:
+            by_title[title].notes.append(note)
+        elif note.key in seen:
+            source.notices.add("Skipped cards that repeat the GUID of an earlier one", repr(note.body[:30]))
+        else:
+            seen.add(note.key)
+            holders.get(note.key, by_title[title]).notes.append(note)
+    return [edition for edition in editions.values() if edition.notes]

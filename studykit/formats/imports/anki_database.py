@@ -1,0 +1,158 @@
+"""The tables of an Anki collection, in schema 11 or 18."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime, time, timedelta, timezone
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from studykit.formats.imports.anki_archive import protobuf_fields, protobuf_text
+from studykit.formats.imports.anki_template import Template
+from studykit.formats.imports.plain_text import definitions
+from studykit.study.intake import History
+
+_NEW, _SUSPENDED = 0, -1
+_MAX_VALUE_BYTES = 50_000_000
+_LAST_SECOND = 32_503_680_000  # The year 3000.
+_MAX_DAYS = 100_000
+
+Review = tuple[int, int, int]
+
+
+class NoteType(NamedTuple):
+    fields: list[str]
+    templates: dict[int, Template]
+    cloze: bool
+    macros: dict[str, str]
+
+
+class Card(NamedTuple):
+    id: int
+    ord: int
+    deck: int
+    type: int
+    queue: int
+    due: int
+    interval: int
+
+
+class Database:
+    """Raises sqlite3.Error, ValueError, LookupError or TypeError if the tables are not as Anki makes them."""
+
+    def __init__(self, path: Path) -> None:
+        # The header may ask for a write-ahead log, which an immutable file does without.
+        self._db = sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)
+        self._db.create_collation(
+            "unicase", lambda a, b: (a.casefold() > b.casefold()) - (a.casefold() < b.casefold())
+        )
+        self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
+        # A view or a computed column in a stranger's file could run for ever.
+        self._db.set_authorizer(
+            lambda action, a, b, db, view: sqlite3.SQLITE_DENY if view else sqlite3.SQLITE_OK
+        )
+        self._db.text_factory = lambda data: data.decode(errors="replace")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def read_settings(self) -> None:
+        self._tables = {name for (name,) in self._db.execute("select name from sqlite_master")}
+        created, settings = self._db.execute("select crt, conf from col").fetchone()
+        self._settings: dict[str, Any] = json.loads(settings or "{}")
+        if "config" in self._tables:
+            rows = self._db.execute("select key, val from config where key in ('schedVer', 'creationOffset')")
+            self._settings = {key: json.loads(value) for key, value in rows}
+        west = self._settings.get("creationOffset")
+        zone = None if west is None else timezone(timedelta(minutes=-west))
+        self._first_noon = datetime.combine(
+            datetime.fromtimestamp(max(created, 86400), zone).date(), time(12)
+        )
+
+    def decks(self) -> dict[int, tuple[str, ...]]:
+        if "decks" in self._tables:
+            names = {
+                id_: name.replace("\x1f", "::")
+                for id_, name in self._db.execute("select id, name from decks")
+            }
+        else:
+            names = {int(id_): deck["name"] for id_, deck in self._column("decks").items()}
+        return {id_: tuple(name.split("::")) for id_, name in names.items()}
+
+    def note_types(self) -> dict[int, NoteType]:
+        if "notetypes" not in self._tables:
+            return {int(id_): _old_note_type(model) for id_, model in self._column("models").items()}
+        types = {}
+        for id_, config in self._db.execute("select id, config from notetypes"):
+            cloze = dict(protobuf_fields(config)).get(1) == 1
+            types[id_] = NoteType([], {}, cloze, definitions(protobuf_text(config, 5)))
+        for id_, name in self._db.execute("select ntid, name from fields order by ntid, ord"):
+            if id_ in types:
+                types[id_].fields.append(name)
+        for id_, place, config in self._db.execute("select ntid, ord, config from templates"):
+            if id_ in types:
+                front, back = protobuf_text(config, 1), protobuf_text(config, 2)
+                types[id_].templates[place] = Template(front, back, cloze=types[id_].cloze)
+        return types
+
+    def _column(self, name: str) -> dict[str, Any]:
+        return dict(json.loads(self._db.execute(f"select {name} from col").fetchone()[0]))
+
+    def notes(self) -> Iterator[tuple[int, str, int, str, str]]:
+        """The id, GUID, note type, tags and joined fields of each."""
+        return self._db.execute("select id, cast(guid as text), mid, tags, cast(flds as text) from notes")
+
+    def cards(self) -> dict[int, list[Card]]:
+        """By note. A card that is lent to a filtered deck goes back to its own deck and date."""
+        found = defaultdict(list)
+        for row in self._db.execute(
+            "select nid, id, cast(ord as int), case when odid then odid else did end, type, queue,"
+            " cast(case when odid and odue then odue else due end as int), cast(ivl as int) from cards"
+        ):
+            found[row[0]].append(Card._make(row[1:]))
+        return found
+
+    def reviews(self) -> dict[int, list[Review]]:
+        """By card, oldest first. The first scheduler had no Hard button while a card was being learnt."""
+        old = self._settings.get("schedVer", 1) == 1
+        found = defaultdict(list)
+        for card, moment, rating, taken in self._db.execute(
+            "select cid, id, case when ease not in (1, 2, 3, 4) then 0"
+            " when ? and type in (0, 2) and ease in (2, 3) then ease + 1 else ease end,"
+            " min(max(cast(time as int), 0), 86400000) from revlog where id between 86400000 and ? order by id",
+            (old, _LAST_SECOND * 1000),
+        ):
+            found[card].append((moment, rating, taken))
+        return found
+
+    def review_count(self) -> int:
+        return int(self._db.execute("select count(*) from revlog").fetchone()[0])
+
+    def history(self, key: str, cloze: int, card: Card, reviews: list[Review]) -> History | None:
+        """None for a card that has never been touched."""
+        suspended = card.queue == _SUSPENDED
+        if card.type == _NEW:
+            return (
+                History(key, cloze, reviews, None, suspended, 0, bool(reviews))
+                if reviews or suspended
+                else None
+            )
+        # A card in its learning steps is due at a moment, and any other on a day since the collection began.
+        if card.due > 10**9:
+            due = float(min(card.due, _LAST_SECOND))
+        else:
+            noon = self._first_noon + timedelta(min(card.due, _MAX_DAYS) if card.due > -_MAX_DAYS else 0)
+            due = max(noon, datetime(1971, 1, 1)).timestamp()
+        return History(key, cloze, reviews, due, suspended, min(max(card.interval, 0), _MAX_DAYS))
+
+
+def _old_note_type(model: dict[str, Any]) -> NoteType:
+    cloze = model.get("type") == 1
+    templates = {
+        place: Template(template["qfmt"], template["afmt"], cloze=cloze)
+        for place, template in enumerate(model["tmpls"])
+    }
+    return NoteType(
+        [field["name"] for field in model["flds"]], templates, cloze, definitions(model.get("latexPre", ""))
+    )

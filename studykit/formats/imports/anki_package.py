@@ -1,0 +1,194 @@
+"""From an Anki package's notes to items: one for each card, or for each cloze note."""
+
+import re
+import sqlite3
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from studykit.content.model import Part
+from studykit.content.writer import card_body
+from studykit.formats.imports import card_html, plain_text
+from studykit.formats.imports.anki_archive import Archive, damage_reported, damaged
+from studykit.formats.imports.anki_database import Card, Database, NoteType
+from studykit.formats.imports.anki_template import Template, is_blank
+from studykit.formats.imports.source import Note, Progress, Source, digest
+
+_OCCLUSION = re.compile(r"\{\{c(\d+)::image-occlusion:[^{}]*\}\}")
+_SPECIAL_FIELDS = {"Tags", "Deck", "Subdeck"}
+_MAX_CLOZE = 99_999
+
+
+@contextmanager
+def opened(path: Path, scratch: Path, progress: Progress) -> Iterator[Source]:
+    """The source's media can be written only while it is open."""
+    with damage_reported(path), zipfile.ZipFile(path) as package:
+        archive, source = Archive(path, package), Source.empty()
+        for name in archive.list_media(source.media):
+            source.notices.add("Media files are listed but not in the package", name)
+        with TemporaryDirectory(dir=scratch) as folder:
+            archive.extract_database(Path(folder, "collection"))
+            try:
+                with closing(Database(Path(folder, "collection"))) as database:
+                    _Reader(database, source, path.stem).read(progress)
+            except (
+                sqlite3.Error,
+                ValueError,
+                LookupError,
+                TypeError,
+                AttributeError,
+                OverflowError,
+            ) as error:
+                raise damaged(path, f"its collection cannot be read: {error}") from error
+        yield source
+
+
+def _place(values: list[str]) -> str:
+    """Some words by which the learner can find a note."""
+    words = " ".join(re.sub(r"<[^<>]*>|&nbsp;|\{\{c\d+::|\}\}", " ", " ".join(values)[:2000]).split())
+    return f'"{words[:30]}{"…" if words[30:] else ""}"'
+
+
+class _Reader:
+    def __init__(self, database: Database, source: Source, fallback_deck: str) -> None:
+        database.read_settings()
+        self._database, self._source = database, source
+        self._fallback = (fallback_deck,)
+        self._decks = database.decks()
+        self._types = database.note_types()
+        self._reviews = database.reviews()
+
+    def read(self, progress: Progress) -> None:
+        cards = self._database.cards()
+        total, seen = len(cards), set()
+        queue: list[tuple[int, int]] = []
+        for done, (note, guid, type_id, tags, joined) in enumerate(self._database.notes()):
+            if done % 1000 == 0:
+                progress(done, total)
+            values, own = joined.split("\x1f"), cards.pop(note, [])
+            # Some generators give many notes one GUID.
+            key = digest(guid) if guid not in seen else digest(f"{guid} {note}")
+            seen.add(guid)
+            if not own:
+                self._source.notices.add("Skipped notes that have no cards", _place(values))
+                continue
+            before = len(self._source.notes)
+            self._note(key, self._types.get(type_id) or _stand_in(values), values, _tags(tags), own)
+            position = min((card.due for card in own if card.type == 0), default=0)
+            queue += [(position, place) for place in range(before, len(self._source.notes))]
+        # New cards come up in the order of their file, which should be the order that they had in Anki.
+        self._source.notes = [self._source.notes[place] for _, place in sorted(queue)]
+        if cards:
+            self._source.notices.add(
+                "Skipped cards whose notes are missing", f"{sum(map(len, cards.values())):,}"
+            )
+        if lost := self._database.review_count() - sum(len(each.reviews) for each in self._source.histories):
+            self._source.notices.add(
+                "Skipped reviews of deleted cards, or with impossible dates", f"{lost:,}"
+            )
+
+    def _note(self, key: str, kind: NoteType, values: list[str], tags: list[str], cards: list[Card]) -> None:
+        fields = dict(zip(kind.fields, values, strict=False))
+        if kind.cloze and kind.templates:
+            cards = self._cloze_item(key, kind, fields, tags, cards)
+        taken = set()
+        for card in sorted(cards, key=lambda card: card.ord) if cards[1:] else cards:
+            template = kind.templates.get(0 if kind.cloze else card.ord) or _stand_in(values).templates[0]
+            front, back = self._sides(template, kind, fields, tags, card)
+            name = f"{key}-{card.ord + 1}" if card.ord or kind.cloze else key
+            name = f"{name}-{card.id}" if name in taken else name
+            taken.add(name)
+            if kind.cloze:
+                self._source.notices.add("Kept cards whose cloze is gone from their note", _place(values))
+                front = plain_text.keeping_clozes(plain_text.with_clozes(front)[0], set())
+            part = Part(plain_text.without_clozes(front) or "(blank)", back)
+            self._source.notes.append(Note(name, True, self._deck(card), card_body("", [part], tags)))
+            self._add_history(name, 0, card)
+
+    def _cloze_item(
+        self, key: str, kind: NoteType, fields: dict[str, str], tags: list[str], cards: list[Card]
+    ) -> list[Card]:
+        """Add the item, with just the clozes that have cards, and return the cards that have no cloze."""
+        for name, html in fields.items():
+            if "image-occlusion:" in html:
+                fields[name] = _OCCLUSION.sub(r"{{c\1::masked area \1}}", html)
+                self._source.notices.add("Kept image occlusions without their masks", _place([fields[name]]))
+        front, back = self._sides(kind.templates[min(kind.templates)], kind, fields, tags, cards[0])
+        text, numbers = plain_text.with_clozes(front)
+        by_number = {card.ord + 1: card for card in cards if 0 <= card.ord < _MAX_CLOZE}
+        live = numbers & by_number.keys()
+        if live:
+            text = text if live == numbers else plain_text.keeping_clozes(text, live)
+            body = card_body(text, [], tags, remark=back)
+            self._source.notes.append(Note(key, True, self._deck(by_number[min(live)]), body, len(live)))
+            for number in live:
+                self._add_history(key, number, by_number[number])
+        return [card for card in cards if card.ord + 1 not in live or by_number[card.ord + 1] is not card]
+
+    def _sides(
+        self, template: Template, kind: NoteType, fields: dict[str, str], tags: list[str], card: Card
+    ) -> tuple[str, str]:
+        shown = fields
+        if kind.cloze or not _SPECIAL_FIELDS.isdisjoint(template.fields):
+            deck = self._deck(card)
+            shown = {"Tags": " ".join(tags), "Deck": "::".join(deck), "Subdeck": deck[-1], **fields}
+        sides = [template.render(template.front, shown), template.render(template.back, shown)]
+        if template.scripted or is_blank(sides[0]):
+            sides = _with_unused_fields(sides, template, fields)
+        both = sides[0] + sides[1]
+        if template.scripted or "<script" in both:
+            self._source.notices.add("Kept the text of cards that use scripts", _place([*fields.values()]))
+        if template.speaks or "[sound:" in both:
+            self._source.notices.add("Kept the text of cards that use sound", _place([*fields.values()]))
+        front = card_html.to_markdown(sides[0], self._source.media)
+        back = card_html.to_markdown(sides[1], self._source.media)
+        if back[:1] == front[:1] and (kind.cloze or "\n" in back):
+            back = _without_repeat(front, back, cloze=kind.cloze)
+        if "\\" in both and (macros := kind.macros | plain_text.definitions(f"{front} {back}")):
+            front, back = plain_text.with_macros(front, macros), plain_text.with_macros(back, macros)
+        return front, back
+
+    def _deck(self, card: Card) -> tuple[str, ...]:
+        return self._decks.get(card.deck, self._fallback)
+
+    def _add_history(self, key: str, cloze: int, card: Card) -> None:
+        if history := self._database.history(key, cloze, card, self._reviews.get(card.id, [])):
+            self._source.histories.append(history)
+
+
+def _tags(text: str) -> list[str]:
+    return text.replace(",", "_").replace(";", "_").split()
+
+
+def _stand_in(values: list[str]) -> NoteType:
+    """For a note whose type or template is missing: the first field asks, and the others answer."""
+    return NoteType(
+        [str(place) for place in range(len(values))], {0: Template("", "", cloze=False)}, False, {}
+    )
+
+
+def _with_unused_fields(sides: list[str], template: Template, fields: dict[str, str]) -> list[str]:
+    """A script may show any field at any time, so none is left out and the answer is not left on the front."""
+    filled = [html for html in fields.values() if not is_blank(html)]
+    front, back = sides
+    unused = [html for html in filled if html not in front and html not in back]
+    if template.cloze:
+        if "{{c" not in front:
+            front += "<p>".join(html for html in unused if "{{c" in html)
+        return [front, "<p>".join([back, *(html for html in unused if html not in front)])]
+    if filled[1:] and all(html in front for html in filled):
+        return [filled[0], "<p>".join(filled[1:])]
+    if is_blank(front) and unused:
+        front = unused.pop(0)
+    return [front, "<p>".join([back, *unused])]
+
+
+def _without_repeat(front: str, back: str, *, cloze: bool) -> str:
+    """The back, less a copy of the front at its top. A cloze's back repeats only what is above the text."""
+    asked, rest = [line.strip() for line in front.split("\n") if line.strip()], back
+    while asked and rest.partition("\n")[0].strip() == asked[0]:
+        del asked[0]
+        rest = rest.partition("\n")[2].lstrip("\n")
+    return rest if cloze or (rest and not asked) else back

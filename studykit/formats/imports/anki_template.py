@@ -1,0 +1,133 @@
+"""Anki's card templates: `{{Field}}`, `{{filter:Field}}` and `{{#Field}}` or `{{^Field}}` sections."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from studykit.errors import LimitError
+from studykit.formats.imports.card_html import UNSEEN
+from studykit.formats.imports.source import MAX_CARD_CHARACTERS
+
+_HANDLE = re.compile(r"\{\{+((?:[^{}]|\{(?!\{))*+)\}\}")
+_OTHER_DELIMITERS = "{{=<% %>=}}"
+_ANSWER_RULE = re.compile(r"""<hr\s+id=["']?answer["']?\s*/?>""", re.IGNORECASE)
+_SCRIPT = re.compile(r"<script\b", re.IGNORECASE)
+_EDGE = re.compile(r"\s+|<br\s*/?>|<hr[^<>]*>", re.IGNORECASE)
+_BLANK = re.compile(r"(?:\s|</?(?:br|div) ?/?>)*+", re.IGNORECASE)
+_READING = re.compile(r" ?(?<![^ >\]])([^ >\[\]]++)\[(?!sound:)([^\[\]]+)\]")
+_HIDDEN = re.compile(r"\{\{c\d+::((?:(?!\{\{c\d|::|\}\}).)*+)", re.DOTALL)
+_MAX_NESTING = 50
+
+_FILTERS: dict[str, Callable[[str], str]] = {
+    "text": lambda html: re.sub(r"<[^<>]*>", "", html),
+    "furigana": lambda html: _READING.sub(r"\1(\2)", html.replace("&nbsp;", " ")),
+    "kanji": lambda html: _READING.sub(r"\1", html.replace("&nbsp;", " ")),
+    "kana": lambda html: _READING.sub(r"\2", html.replace("&nbsp;", " ")),
+}
+
+
+class Slot(NamedTuple):
+    field: str
+    filters: tuple[str, ...]  # In the order in which they apply.
+
+
+class Section(NamedTuple):
+    field: str
+    if_filled: bool
+    inside: list["Node"]
+
+
+Node = str | Slot | Section
+
+
+def is_blank(html: str) -> bool:
+    return bool(_BLANK.fullmatch(html))
+
+
+class Template:
+    """One kind of card. The back leaves out the front, which the study screen keeps in view."""
+
+    def __init__(self, front: str, back: str, *, cloze: bool) -> None:
+        self.scripted = bool(_SCRIPT.search(front) or _SCRIPT.search(back))
+        self.speaks = bool(re.search(r"\{\{tts |\[anki:tts", front + back))
+        self.cloze = cloze
+        self.front = _trimmed(self._parse(front, on_front=True))
+        hidden = {slot.field for slot in _slots(self.front) if "cloze" in slot.filters}
+        repeated, *rest = _ANSWER_RULE.split(back, maxsplit=1)
+        if rest and _trimmed(self._parse(repeated, on_front=True)) == self.front:
+            back = rest[0]
+        # A hint that Anki keeps behind a link would give the answer away here, so it moves to the back.
+        hints = "".join(f"<p>{handle[0]}</p>" for handle in _HANDLE.finditer(front) if "hint:" in handle[1])
+        self.back = _trimmed(self._parse(back + hints, on_front=False, omit=hidden if cloze else set()))
+        self.fields = {node.field for node in _slots([*self.front, *self.back], sections=True)}
+
+    def _parse(self, source: str, *, on_front: bool, omit: set[str] | None = None) -> list[Node]:
+        if source.lstrip().startswith(_OTHER_DELIMITERS):
+            source = source.replace(_OTHER_DELIMITERS, "").replace("<%", "{{").replace("%>", "}}")
+        source = _fields_only(source) if self.scripted else UNSEEN.sub("", source)
+        open_sections = [Section("", True, [])]
+        for place, piece in enumerate(_HANDLE.split(source)):
+            nodes, handle = open_sections[-1].inside, piece.strip()
+            if place % 2 == 0:
+                nodes.append(piece)
+            elif handle.startswith(("#", "^")) and len(open_sections) < _MAX_NESTING:
+                open_sections.append(Section(handle[1:].strip(), handle[0] == "#", []))
+                nodes.append(open_sections[-1])
+            elif handle.startswith("/"):
+                del open_sections[max(1, len(open_sections) - 1) :]
+            else:
+                field, *filters = (name.strip() for name in reversed(handle.split(":")))
+                # A box to type in, a hint and a voice show no text until they are used.
+                unseen = on_front and any(
+                    name in ("type", "hint") or name.startswith("tts") for name in filters
+                )
+                if not unseen and field != "FrontSide" and field not in (omit or ()):
+                    nodes.append(Slot(field, tuple(filters)))
+        return open_sections[0].inside
+
+    def render(self, nodes: list[Node], fields: dict[str, str]) -> str:
+        pieces, size = [], 0
+        for node in nodes:
+            if isinstance(node, Slot):
+                html = fields.get(node.field, "")
+                node = self._filtered(html, node) if node.filters else html
+            elif isinstance(node, Section):
+                shown = is_blank(fields.get(node.field, "")) != node.if_filled
+                node = self.render(node.inside, fields) if shown else ""
+            pieces.append(node)
+            if (size := size + len(node)) > 20 * MAX_CARD_CHARACTERS:
+                raise LimitError(
+                    f"A card in this package is past the limit of {MAX_CARD_CHARACTERS:,} characters."
+                )
+        return "".join(pieces)
+
+    def _filtered(self, html: str, slot: Slot) -> str:
+        for name in slot.filters:
+            if name == "cloze-only":
+                html = "" if self.cloze else ", ".join(_HIDDEN.findall(html))
+            elif name.startswith("tts"):
+                html = ""
+            elif name in _FILTERS:
+                html = _FILTERS[name](html)
+        return html
+
+
+def _slots(nodes: list[Node], *, sections: bool = False) -> Iterator[Slot]:
+    for node in nodes:
+        if isinstance(node, Slot):
+            yield node
+        elif isinstance(node, Section):
+            yield from [Slot(node.field, ())] if sections else []
+            yield from _slots(node.inside, sections=sections)
+
+
+def _trimmed(nodes: list[Node]) -> list[Node]:
+    """Without the rules and blank space at the ends, most sides are one bare field, which is quick to convert."""
+    shown = [place for place, node in enumerate(nodes) if not isinstance(node, str) or _EDGE.sub("", node)]
+    return nodes[shown[0] : shown[-1] + 1] if shown else []
+
+
+def _fields_only(source: str) -> str:
+    """A scripted template's other lines are buttons and messages that mean nothing without the script."""
+    lines = [line for line in UNSEEN.sub("", source).split("\n") if _HANDLE.search(line)]
+    return "<div>".join(lines)

@@ -1,0 +1,131 @@
+"""hashcards Markdown: `Q:` and `A:` pairs, and `C:` texts whose clozes are in square brackets."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from studykit.content import scanner
+from studykit.content.markup import verbatim_spans
+from studykit.content.model import Part
+from studykit.content.writer import card_body
+from studykit.errors import StudykitError
+from studykit.formats.imports import plain_text
+from studykit.formats.imports.source import Note, Source, digest
+from studykit.sheets import read_delimited_text
+
+_FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n((?:(?![QAC]:).*\n)*?)\1[ \t]*(?=\n|\Z)")
+_LABEL = re.compile(r"\n[ \t]{0,3}(?:([QAC]):|---+[ \t]*(?=\n|\Z))")
+_LAST_HEADING = re.compile(r"\n\n#{1,6} [^\n]*\Z")
+_IMAGE = re.compile(r"(!\[[^\[\]]*\]\()(?!https?://)<?([^()<>]+?)>?(?: \"[^\"]*\")?\)")
+_BRACKET = re.compile(r"!?\[[^\[\]]*\]\([^()]*[./][^()]*\)|\\.|[\[\]]", re.DOTALL)
+
+
+def read(path: Path) -> Source:
+    source = Source.empty(path.absolute().parent)
+    text, name = _without_front_matter(read_delimited_text(path))
+    if re.search(r"^```(?:given|answer)$|^## .*\{#.+\}$", text, re.MULTILINE):
+        raise StudykitError(f"{path} is a studykit deck already. Open it with `studykit study {path}`.")
+    deck, seen = (name or path.stem,), set()
+    for line, label, front, back in _cards(text):
+        front, back = (
+            _IMAGE.sub(lambda image: f"{image[1]}{source.media.link(unquote(image[2]))})", side)
+            for side in (plain_text.without_clozes(front), back)
+        )
+        gapped, numbers = plain_text.with_clozes(_with_clozes(front)) if label == "C" else ("", set())
+        if (front, back) in seen:
+            source.notices.add("Skipped cards that repeat an earlier one", f"line {line}")
+        elif numbers:
+            body = card_body(gapped, [], remark=back)
+            source.notes.append(Note(digest(front), False, deck, body, len(numbers)))
+        elif label == "Q" and front and back:
+            source.notes.append(Note(digest(front), False, deck, card_body("", [Part(front, back)])))
+        else:
+            lack = "clozes in [brackets]" if label == "C" else "both a `Q:` and an `A:`"
+            source.notices.add(f"Skipped cards without {lack}", f"line {line}")
+        seen.add((front, back))
+    return source
+
+
+def _without_front_matter(text: str) -> tuple[str, str]:
+    if not (matter := _FRONT_MATTER.match(text)):
+        return text, ""
+    try:
+        name = str(tomllib.loads(matter[2]).get("name", ""))
+    except (tomllib.TOMLDecodeError, RecursionError):
+        name = ""
+    return "\n" * matter[0].count("\n") + text[matter.end() :], name
+
+
+def _cards(text: str) -> Iterator[tuple[int, str, str, str]]:
+    """The line, first label and two sides of each card."""
+    card: tuple[int, str, list[str]] | None = None
+    for line, label, words in [*_fields(text), (0, "", "")]:
+        if label == "A" and card:
+            card[2].append(words if len(card[2]) == 1 else f"A: {words}")
+            continue
+        if card:
+            yield card[0], card[1], card[2][0], "\n".join(card[2][1:])
+        card = (line, label, [words]) if label else None
+
+
+def _fields(text: str) -> Iterator[tuple[int, str, str]]:
+    """A rule has no label. Code hides labels, and comments and a heading above the next card are dropped."""
+    text = f"\n{text}"
+    masked, kept, copied = [], [], 0
+    for mark in scanner.marks(text, scanner.OUTLINE):
+        if mark.kind in ("code", "comment"):
+            block = text[mark.start : mark.end]
+            label = "" if mark.kind == "comment" else re.split("[`~]", block, maxsplit=1)[0]
+            masked += [text[copied : mark.start], label.ljust(len(block), "x")]
+            kept += [text[copied : mark.start], block if label else "\n" * block.count("\n")]
+            masked[-1] = masked[-1] if label else kept[-1]
+            copied = mark.end
+    mask, text = "".join([*masked, text[copied:]]), "".join([*kept, text[copied:]])
+    labels = list(_LABEL.finditer(mask))
+    line, counted = 1, 0
+    for label, end in zip(labels, [*(label.start() for label in labels[1:]), len(text)], strict=False):
+        line, counted = line + text.count("\n", counted, label.start()), label.start()
+        words = text[label.end() : end].strip()
+        while heading := _LAST_HEADING.search(words, max(0, len(words) - 300)):
+            words = words[: heading.start()].rstrip()
+        yield line, label[1] or "", words
+
+
+def _with_clozes(text: str) -> str:
+    """Brackets in a formula, as in E[X], are mathematics, unless the text has no others."""
+    spans = [
+        (start, end)
+        for start, end, _ in verbatim_spans(text)
+        if text[start] != "\\" or text[start + 1] != "["
+    ]
+    pieces, copied = [], 0
+    for start, end in spans:
+        pieces += [text[copied:start], "x" * (end - start)]
+        copied = end
+    pairs = _pairs("".join([*pieces, text[copied:]])) or _pairs(text)
+    pieces, copied = [], 0
+    for number, (start, end) in enumerate(pairs, 1):
+        hidden = text[start + 1 : end].replace("::", ":\\:")
+        pieces += [text[copied:start], f"{{{{c{number}::{hidden}}}}}"]
+        copied = end + 1
+    return _with_literal_brackets("".join([*pieces, text[copied:]]))
+
+
+def _with_literal_brackets(text: str) -> str:
+    """hashcards writes a bracket that is no cloze as `\\[`, which here would start a formula."""
+    return re.sub(r"\\([\[\]])|\\\\", lambda found: found[1] or found[0], text)
+
+
+def _pairs(text: str) -> list[tuple[int, int]]:
+    """The places of the outermost brackets, other than those of links and images."""
+    pairs, opened = [], []
+    for bracket in _BRACKET.finditer(text):
+        if bracket[0] == "[":
+            opened.append(bracket.start())
+        elif bracket[0] == "]" and opened:
+            start = opened.pop()
+            if not opened and text[start + 1 : bracket.start()].strip():
+                pairs.append((start, bracket.start()))
+    return pairs

@@ -1,0 +1,125 @@
+"""What every reader hands over."""
+
+import os
+import re
+import shutil
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from studykit.content import folders
+from studykit.content.names import file_name
+from studykit.study.intake import History
+
+MEDIA = "media"
+MAX_CARD_CHARACTERS = 1_000_000
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".bmp", ".avif")
+_PLAIN_NAME = re.compile(r"\w[\w-]{0,60}\.[a-zA-Z0-9]{1,5}")
+_PLACES_SHOWN = 5
+
+Progress = Callable[[int, int], None]
+
+
+def digest(text: str | bytes) -> str:
+    """Imported ids are made of this, so it must never change."""
+    return blake2b(text.encode() if isinstance(text, str) else text, digest_size=8).hexdigest()
+
+
+class Note(NamedTuple):
+    """One item to be. `key` is a digest of its id in the source if it `has_id`, and otherwise of its front."""
+
+    key: str
+    has_id: bool
+    deck: tuple[str, ...]  # The deck's name, then those of its subdecks.
+    body: str
+    cards: int = 1
+
+
+class Notices:
+    """What was skipped or changed, one line to a reason."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, dict[str, None]] = {}
+
+    def add(self, reason: str, place: str) -> None:
+        self._places.setdefault(reason, {})[place] = None
+
+    def lines(self) -> list[str]:
+        lines = []
+        for reason, places in self._places.items():
+            more = len(places) - _PLACES_SHOWN
+            listed = ", ".join(list(places)[:_PLACES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+            lines.append(f"{reason}: {listed}.")
+        return lines
+
+
+class Media:
+    """The files that come with the cards, under names that are safe on every platform."""
+
+    def __init__(self, notices: Notices, folder: Path | None = None) -> None:
+        self.writers: dict[str, Callable[[BinaryIO], object]] = {}
+        self._names: dict[str, str] = {}
+        self._taken: set[str] = set()
+        self._notices = notices
+        self._folder = folder
+
+    def __contains__(self, name: str) -> bool:
+        return unicodedata.normalize("NFC", name) in self._names
+
+    def add(self, name: str, writer: Callable[[BinaryIO], object]) -> None:
+        self.writers[self._safe(name)] = writer
+
+    def link(self, name: str) -> str:
+        """The path by which a card shows that image."""
+        if name not in self and (path := self._beside_the_cards(name)):
+            self.add(name, lambda target: _copy(path, target))
+        safe = self._safe(name)
+        if safe not in self.writers:
+            self._notices.add("Cards show images that did not come with them", name[:80])
+        return f"{MEDIA}/{safe}"
+
+    def _beside_the_cards(self, name: str) -> Path | None:
+        if self._folder is None or "\0" in name or not name.lower().endswith(_IMAGES):
+            return None
+        for folder in (self._folder, self._folder / "collection.media"):
+            path = Path(os.path.realpath(folder / name.removeprefix("@/")))
+            if path.is_relative_to(self._folder.resolve()) and os.path.isfile(path):
+                return path
+        return None
+
+    def _safe(self, name: str) -> str:
+        name = unicodedata.normalize("NFC", name)
+        if name not in self._names:
+            stem, suffix = os.path.splitext(name)
+            usable = _PLAIN_NAME.fullmatch(name) and file_name(stem) == stem.lower().strip("-")
+            safe = name
+            if not usable or name.casefold() in self._taken:
+                safe = f"{file_name(stem, 'file')}-{digest(name)[:6]}.{file_name(suffix, 'bin')[:5]}"
+            if safe.lower().endswith((*folders.SUFFIXES, ".toml")):
+                safe += ".txt"  # It would be read as part of the deck.
+            self._names[name] = safe
+            self._taken.add(safe.casefold())
+        return self._names[name]
+
+
+def _copy(path: Path, target: BinaryIO) -> None:
+    with path.open("rb") as stream:
+        shutil.copyfileobj(stream, target)
+
+
+@dataclass
+class Source:
+    """A history's `item_id` is the key of its note until the note has a place."""
+
+    notices: Notices
+    media: Media
+    notes: list[Note] = field(default_factory=list)
+    histories: list[History] = field(default_factory=list)
+
+    @classmethod
+    def empty(cls, image_folder: Path | None = None) -> "Source":
+        notices = Notices()
+        return cls(notices, Media(notices, image_folder))
