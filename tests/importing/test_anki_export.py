@@ -1,0 +1,106 @@
+import csv
+
+import pytest
+from anki.collection import ImportAnkiPackageRequest
+
+from studykit.content.library import Library
+from studykit.formats.anki_export import write_package
+from studykit.formats.importing import import_file
+from studykit.formats.review_log import write_review_log
+from studykit.problems.generate import generate
+
+DECK = r"""
+## Order
+tags: exam
+Q: When is $a<b$ & <b>?
+A: If $$\frac{x^{2}}{b}>a$$
+
+## Series
+The term is ${{c1::\frac{x^{2k}}{k!}}}$ and {{c2::a::hint}} or {{c3::set {1, {2}}}}.
+
+## Tail
+```given
+z = randint(1, 2)
+```
+Let $z=@{z}$.
+
+Q: Find the tail.
+```answer
+probability p = Normal(0, 1).sf(z)
+```
+A: @{plot(Normal(0, 1), outside=[-z, z])}
+
+Q: Is it small?
+```answer
+choice d = {"Yes": p < 0.5, "No": p >= 0.5}
+```
+A: It is @{p}.
+"""
+
+
+@pytest.fixture
+def export(tmp_path):
+    def write(text, notices=None):
+        (tmp_path / "mine.md").write_text(text)
+        items = Library(None, None).select([str(tmp_path / "mine.md")]).items
+        notes = [
+            (item, generate(item, seed) if item.kind == "problem" else None)
+            for item in items
+            for seed in range(3 if item.kind == "problem" else 1)
+        ]
+        write_package(tmp_path / "out.apkg", notes, {"mine": "My deck"}, notices)
+        return tmp_path / "out.apkg"
+
+    return write
+
+
+def load(anki, path):
+    return anki.col.import_anki_package(ImportAnkiPackageRequest(package_path=str(path))).log
+
+
+def test_anki_imports_it_and_a_second_export_updates(anki, export):
+    load(anki, export(DECK))
+    col = anki.col
+    assert (col.note_count(), col.card_count()) == (5, 7)
+    card = col.get_card(col.find_cards('tag:exam "deck:My deck"')[0])
+    assert r"When is \(a&lt;b\) &amp; &lt;b&gt;?" in card.question()
+    assert r"\[\frac{x^{2} }{b}&gt;a\]" in card.answer() and "Order" not in card.question()
+    first, second, third = col.get_note(col.find_notes('"note:studykit cloze"')[0]).cards()
+    assert "k!" not in first.question() and "[...]" in first.question()
+    assert r"\frac{x^{2k}}{k!}" in first.answer().replace(" ", "").replace("&#125;", "}")
+    assert "[hint]" in second.question() and "set {1, {2&#125;&#125;</span>" in third.answer()
+    problem = col.get_card(col.find_cards("small")[0])
+    assert "<li>No</li>" in problem.question() and "Answer" not in problem.question()
+    assert "<img" in problem.answer() and not col.media.check().missing
+
+    log = load(anki, export(DECK.replace("When is", "Say when")))
+    assert (len(log.new), col.note_count(), col.card_count()) == (0, 5, 7)
+    assert "Say when" in col.get_card(card.id).question()
+    assert col.fix_integrity()[1]
+
+
+def test_it_comes_back_as_the_same_cards(export, collection, shown):
+    assert import_file(collection, export(DECK)).cards == 7
+    assert shown()[0][0] == "When is a < b & <b>?"
+    assert "k!" not in shown()[1][0] and "k!" in shown()[1][1]
+
+
+def test_a_missing_image_is_reported_and_the_card_kept(anki, export):
+    notices = []
+    load(anki, export("## Pic\nQ: What is ![a curve](gone.png)?\nA: x", notices))
+    assert "a curve" in anki.col.get_card(anki.col.find_cards("")[0]).question()
+    assert "mine/pic" in notices[0] and "gone.png" in notices[0]
+
+
+def test_the_review_log_is_ankis_own(anki, collection, tmp_path):
+    anki.answer(anki.add("Basic", "a", "b").cards()[0], 1, 3, 1, 4)
+    import_file(collection, anki.export())
+    assert write_review_log(collection, tmp_path / "log.csv") == 4
+    with (tmp_path / "log.csv").open(newline="") as stream:
+        rows = list(csv.DictReader(stream))
+    columns = ("review_time", "review_rating", "review_duration")
+    assert [[int(row[name]) for name in columns] for row in rows] == anki.col.db.all(
+        "select id, ease, time from revlog order by id"
+    )
+    assert [row["review_state"] for row in rows] == ["0", "1", "2", "3"]
+    assert len({row["card_id"] for row in rows}) == 1
