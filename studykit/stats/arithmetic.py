@@ -24,7 +24,7 @@ def _gamma(x: Number) -> Number:
 
 def _binomial(n: Number, k: Number) -> Number:
     if _is_whole(n) and _is_whole(k):
-        return math.comb(int(n), int(k))
+        return Fraction(math.comb(int(n), int(k)))
     return math.gamma(n + 1) / math.gamma(k + 1) / math.gamma(n - k + 1)
 
 

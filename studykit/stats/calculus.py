@@ -50,9 +50,7 @@ def diff(f: Value, x: Value, order: int = 1) -> Value:
 
 @lru_cache(maxsize=8192)
 def derivative(f: Value, x: Value, order: int = 1) -> Value:
-    for _ in range(order):
-        f = neaten(split_logs(settle(f)).diff(x))
-    return f
+    return neaten(split_logs(settle(f)).diff(x, order))
 
 
 def hessian(f: Value, symbols: Sequence[Value]) -> Value:
@@ -182,10 +180,15 @@ def expand(f: Value) -> Value:
 
 
 def at(f: Value, /, **values: Value) -> Value:
-    """The formula with values, or other formulas, put in for the symbols named.
+    """A formula, list or law with values, or other formulas, put in for the symbols named.
 
     Example: at(x^2 + y, x=3)
     """
+    from studykit.stats.family import symbols_of, with_values
+    from studykit.stats.law import Law
+
+    if isinstance(f, Law):
+        return with_values(f, {s: values[s.name] for s in symbols_of(f) if s.name in values})
     named = {s: values[s.name] for s in _symbols(f) if s.name in values}
     return substitute(f, named)
 

@@ -8,7 +8,8 @@ from typing import Any
 from studykit.errors import StatsError
 from studykit.stats.arithmetic import rising
 from studykit.stats.discrete import binomial_cdf
-from studykit.stats.law import Law, at_most, parameter
+from studykit.stats.family import at_most, parameter
+from studykit.stats.law import Law
 from studykit.stats.lazy import special, sympy
 from studykit.stats.numbers import Number, divide, format_number, positive, sqrt
 from studykit.stats.symbols import Value, from_sympy

@@ -7,7 +7,8 @@ from typing import Any
 from studykit.errors import StatsError
 from studykit.stats.arithmetic import PLAIN, falling
 from studykit.stats.continuous import Normal, normal_cdf, normal_quantile, one_of
-from studykit.stats.law import Law, at_most, parameter
+from studykit.stats.family import at_most, parameter
+from studykit.stats.law import Law
 from studykit.stats.lazy import special, sympy
 from studykit.stats.numbers import divide, positive
 from studykit.stats.symbols import Value, to_sympy

@@ -7,7 +7,8 @@ from typing import Any
 
 from studykit.errors import LimitError, StatsError
 from studykit.stats.arithmetic import falling, rising
-from studykit.stats.law import Law, at_most, parameter
+from studykit.stats.family import at_most, parameter
+from studykit.stats.law import Law
 from studykit.stats.lazy import special, sympy
 from studykit.stats.numbers import Exact, Number, divide, exact, format_number, positive, probability, whole
 from studykit.stats.symbols import Value

@@ -50,7 +50,7 @@ def _gap(equation: Value) -> Value:
     return equation.lhs - equation.rhs if equation.is_Equality else equation
 
 
-def _may_hold(x: Value, value: Value) -> bool:
+def may_hold(x: Value, value: Value) -> bool:
     """False if the value is certainly outside the symbol's domain."""
     if value.has(sympy.I, sympy.nan, sympy.zoo) or value.is_extended_real is False or value.is_infinite:
         return False
@@ -85,7 +85,7 @@ def roots(gap: Value, x: Value) -> tuple[Value, ...]:
             raise StatsError(
                 f"No formula was found for {x}. With numbers for the other symbols, use root."
             ) from None
-    kept = [value for value in found if _may_hold(x, value)]
+    kept = [value for value in found if may_hold(x, value)]
     return tuple(sorted(kept, key=float if all(v.is_number for v in kept) else sympy.default_sort_key))
 
 
@@ -105,4 +105,4 @@ def system_roots(gaps: tuple[Value, ...], symbols: tuple[Value, ...]) -> tuple[t
     if any(len(point) < len(symbols) for point in found):
         raise StatsError("These equations do not determine every symbol.")
     points = (tuple(point[s] for s in symbols) for point in found)
-    return tuple(point for point in points if all(map(_may_hold, symbols, point)))
+    return tuple(point for point in points if all(map(may_hold, symbols, point)))

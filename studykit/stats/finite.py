@@ -11,8 +11,9 @@ from typing import Any
 from studykit.errors import LimitError, StatsError
 from studykit.stats.arithmetic import falling, log_of, rising
 from studykit.stats.discrete import Counting, count
+from studykit.stats.family import parameter
 from studykit.stats.forms import answer
-from studykit.stats.law import Law, parameter
+from studykit.stats.law import Law
 from studykit.stats.lazy import sympy
 from studykit.stats.numbers import (
     Number,
@@ -130,10 +131,13 @@ class Finite(Law):
             return int((index == 0) == upper)
         return answer((self._above if upper else self._below)[index])
 
-    def _span(self, span: Span) -> Value:
+    def _places(self, span: Span) -> range:
         low, high = (_key(end) if abs(end) != math.inf else end for end in span[:2])
         start = (bisect_left if span.low_closed else bisect_right)(self.values, low)
-        return sum(self.probs[start : (bisect_right if span.high_closed else bisect_left)(self.values, high)])
+        return range(start, (bisect_right if span.high_closed else bisect_left)(self.values, high))
+
+    def _span(self, span: Span) -> Value:
+        return sum(self.probs[place] for place in self._places(span))
 
     def _search(self, area: Number, upper: bool) -> Value:
         wanted = 1 - exact(area) if upper else exact(area)
@@ -229,7 +233,7 @@ class Hypergeometric(_Urn):
         return max(0, self.n + self.K - self.N), min(self.n, self.K)
 
     def _density(self, m: Any, x: Value, N: Value, K: Value, n: Value) -> Value:
-        return m.binomial(K, x) * m.binomial(N - K, n - x) / (m.binomial(N, n) * N) * N
+        return m.binomial(K, x) * m.binomial(N - K, n - x) / m.binomial(N, n)
 
     def _exact_cdf(self, x: Value) -> Fraction | None:
         if not self._is_exact(x):

@@ -42,7 +42,8 @@ def neaten(expr: Value) -> Value:
 
 
 def _size(expr: Value) -> int:
-    return sum(1 for node in sympy.preorder_traversal(expr) if node.is_Symbol) * 2 + _nodes(expr)
+    symbols = sum(1 for node in sympy.preorder_traversal(expr) if node.is_Symbol)
+    return _nodes(expr) + 2 * symbols + 20 * len(expr.atoms(sympy.exp))
 
 
 def _nodes(expr: Value) -> int:
@@ -83,8 +84,10 @@ def orient(expr: Value) -> Value:
             parts = sympy.Mul.make_args(base := orient(base))
             apart = exponent.free_symbols and all(sign(part) == 1 for part in parts)
             factors += [part**exponent for part in (parts if apart else [base])]
+        elif base.is_Pow and sign(base.base) == 1:
+            factors.append(base.base ** (base.exp * exponent))
         else:
-            factors.append(factor)
+            factors.append(orient(factor) if isinstance(factor, sympy.log) else factor)
     return _absorb_minus(sympy.Mul(*factors))
 
 
@@ -92,12 +95,10 @@ def _absorb_minus(product: Value) -> Value:
     """(x - n p)/p in place of -(n p - x)/p."""
     constant, factors = product.as_coeff_mul()
     for factor in factors if constant < 0 else ():
-        if (
-            factor.is_Add
-            and sign(factor) != 1
-            and any(term.could_extract_minus_sign() for term in factor.args)
-        ):
-            return sympy.Mul(-constant, -factor, *(other for other in factors if other is not factor))
+        base, exponent = factor.as_base_exp()
+        mixed = base.is_Add and any(term.could_extract_minus_sign() for term in base.args)
+        if mixed and exponent.is_odd and sign(base) != 1:
+            return sympy.Mul(-constant, (-base) ** exponent, *(f for f in factors if f is not factor))
     return product
 
 

@@ -51,13 +51,9 @@ def _region(condition: Value, x: Value) -> Region:
         for end, side in zip(ends(x), (-1, 1), strict=True)
     )
     integer = bool(x.is_integer)
-    real = (
-        symbol(f"_{x.name}", low - 1e-9 * integer, high + 1e-9 * integer)
-        if integer
-        else symbol(f"_{x.name}", low, high)
-    )
+    real = symbol(f"_{x.name}", low, high) if low < high else x
     tests = sorted(condition.atoms(sympy.core.relational.Relational), key=sympy.default_sort_key)
-    breaks = {test: _breaks(*(side.xreplace({x: real}) for side in _sides(test)), real) for test in tests}
+    breaks = {test: _breaks(settle(_gap(test).xreplace({x: real})), real) for test in tests}
     points = {point for found in breaks.values() for point in found}
     if integer:
         points = {k for point in points for k in (math.floor(point), math.ceil(point))} | {low, high}
@@ -72,27 +68,20 @@ def _region(condition: Value, x: Value) -> Region:
 
     spans = [Span(point, point) for point in inner if (integer or low < point < high) and holds(point)]
     for a, b in pairwise([low, *inner, high]):
-        if b - a > integer and holds(_inside(a, b, integer)):
+        if b - a > integer and holds(inside(a, b, integer)):
             spans.append(Span(a, b, False, False))
     return Region(spans, integer)
 
 
-def _sides(test: Value) -> tuple[Value, Value]:
-    """The two sides of a comparison, without the positive factors that they share, as logs if both are products."""
+def _gap(test: Value) -> Value:
+    """An expression that is zero where the two sides are equal: for densities, the log of their ratio."""
     left, right = test.lhs, test.rhs
-    if (
-        left.has(sympy.exp)
-        or any(p.exp.free_symbols for p in (left * right).atoms(sympy.Pow))
-        or right.has(sympy.exp)
-    ) and not (left.is_zero or right.is_zero):
+    exponential = any(power.exp.free_symbols for power in test.atoms(sympy.Pow, sympy.exp))
+    if exponential and _one_sign(left) and _one_sign(right):
         gap = split_logs(sympy.log(left / right))
-        if (
-            not any(log.free_symbols and sign(log.args[0]) != 1 for log in gap.atoms(sympy.log))
-            and not gap.has(sympy.I)
-            and _one_sign(right)
-        ):
-            return gap, sympy.S.Zero
-    return left, right
+        if not gap.has(sympy.I) and all(_one_sign(log.args[0]) for log in gap.atoms(sympy.log)):
+            return gap
+    return left - right
 
 
 def _one_sign(side: Value) -> bool:
@@ -100,9 +89,8 @@ def _one_sign(side: Value) -> bool:
     return all(isinstance(base, sympy.binomial | sympy.factorial) or sign(base) for base in factors)
 
 
-def _breaks(left: Value, right: Value, x: Value) -> dict[Value, bool]:
+def _breaks(gap: Value, x: Value) -> dict[Value, bool]:
     """Where a comparison may change, each with whether its two sides are equal there."""
-    gap = settle(left - right)
     if not gap.has_free(x):
         return {}
     top, bottom = gap.as_numer_denom()
@@ -114,19 +102,14 @@ def _breaks(left: Value, right: Value, x: Value) -> dict[Value, bool]:
     if not gap.is_polynomial(x):
         edges = [bottom, *(node.args[0] for node in gap.atoms(sympy.log))]
         edges += [node.base for node in gap.atoms(sympy.Pow) if not node.exp.is_integer]
-        found |= {
-            from_sympy(point): False
-            for edge in edges
-            if edge.has_free(x) and not is_positive(edge)
-            for point in roots(edge, x)
-            if edge is bottom or from_sympy(point) not in found
-        }
+        moving = [edge for edge in edges if edge.has_free(x) and not is_positive(edge)]
+        found = {from_sympy(point): False for edge in moving for point in roots(edge, x)} | found
     if gap.has(sympy.floor, sympy.ceiling, sympy.Piecewise, sympy.sign):
         found = dict.fromkeys(crossings(as_function(gap, x), *map(float, ends(x))), False) | found
     return found
 
 
-def _inside(a: Value, b: Value, integer: bool) -> Value:
+def inside(a: Value, b: Value, integer: bool) -> Value:
     if integer:
         return a + 1 if a != -math.inf else b - 1 if b != math.inf else 0
     if a == -math.inf:

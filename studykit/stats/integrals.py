@@ -237,8 +237,8 @@ def _exponential(s: Value, exponent: Value, x: Value, a: Value, b: Value) -> Val
         if end.is_infinite:
             _need_positive(-rate * sympy.sign(end))
             return sympy.S.Zero
-        steps = ((-1) ** j * sympy.ff(s, j) * end ** (s - j) / rate ** (j + 1) for j in range(s + 1))
-        return sympy.exp(rate * end) * sympy.Add(*steps)
+        steps = (sympy.ff(s, j) * (-rate * end) ** (s - j) for j in range(s + 1))
+        return -sympy.exp(rate * end) / (-rate) ** (s + 1) * sympy.Add(*steps)
 
     return antiderivative(b) - antiderivative(a)
 
@@ -265,9 +265,12 @@ def _normal(s: int, linear: Value, square: Value, a: Value, b: Value) -> Value:
 
 def _with_linear_factor(shape: Shape, x: Value, a: Value, b: Value) -> Value:
     base, e = shape.rest.as_base_exp()
-    line = coefficients(base, x, 1)
-    if line is None or e.has_free(x):
+    bowl = coefficients(base, x, 2)
+    if bowl is None or e.has_free(x):
         raise _NoRoute
+    if bowl[2] != 0:
+        return _student(shape, bowl, a, b)
+    line = bowl[:2]
     (c, slope), s = line, shape.power
     if shape.exponent == 0 and a == 0 and (e.is_integer or sign(c) == 1):
         if b.is_finite and sympy.expand(c + slope * b) == 0:
@@ -283,6 +286,23 @@ def _with_linear_factor(shape: Shape, x: Value, a: Value, b: Value) -> Value:
             raise _NoRoute from None
         return sign(slope) * sympy.Add(*pieces) / slope ** (s + 1)
     raise _NoRoute
+
+
+def _student(shape: Shape, bowl: list[Value], a: Value, b: Value) -> Value:
+    """The integral of x^s (a quadratic with no root)^e over the whole line, as in t and Cauchy laws."""
+    s, e, centre = shape.power, shape.rest.as_base_exp()[1], -bowl[1] / (2 * bowl[2])
+    least = sympy.expand(bowl[0] - bowl[2] * centre**2)
+    whole_line = a is -sympy.oo and b is sympy.oo and shape.exponent == 0
+    if not (whole_line and _natural(s) and is_positive(least) and is_positive(bowl[2])):
+        raise _NoRoute
+    if sign(-2 * e - s - 1) in (0, -1):
+        raise _Diverges
+    halves = {j: sympy.Rational(j + 1, 2) for j in range(0, s + 1, 2)}
+    terms = (
+        comb(s, j) * centre ** (s - j) * (least / bowl[2]) ** half * _beta(half, -e - half)
+        for j, half in halves.items()
+    )
+    return least**e * sympy.Add(*terms)
 
 
 def _beta(p: Value, q: Value) -> Value:

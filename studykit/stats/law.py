@@ -3,36 +3,33 @@
 import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, Protocol
 
-from studykit.errors import LimitError, StatsError
+from studykit.errors import StatsError
 from studykit.stats import tails
 from studykit.stats.arithmetic import PLAIN, log_of, to_mpf
 from studykit.stats.deadline import time_limit
+from studykit.stats.equations import solve
+from studykit.stats.family import check_power, each, point_of, rough
 from studykit.stats.forms import SECONDS, answer
 from studykit.stats.integrals import definite
 from studykit.stats.lazy import mpmath, sympy
+from studykit.stats.moments import Moments
 from studykit.stats.numbers import (
     Number,
     confidence,
-    format_number,
     is_symbolic,
     kind_of,
-    number,
     probability,
     real,
-    sqrt,
     tidy,
-    whole,
 )
 from studykit.stats.numeric import quad
 from studykit.stats.regions import Region, Span
 from studykit.stats.sums import total
-from studykit.stats.symbols import Value, from_sympy, sign, symbol, to_sympy, variable
+from studykit.stats.symbols import Value, from_sympy, symbol, to_sympy
 
-MAX_PARAMETER = 1e150
-MAX_SYMBOLIC_POWER = 10_000
-MAX_ORDER = 40
 # Fractions are used while the powers in a formula, and the size of its result, stay within these.
 EXACT_POWER = 500
 EXACT_BITS = 20_000
@@ -42,127 +39,20 @@ class Uniforms(Protocol):
     def random(self) -> float: ...
 
 
-def parameter(value: Value, name: str, check: Callable[[Any, str], Number] = number) -> Value:
-    """A formula as it is, or a number that passes the check."""
-    if type(value) is not int and is_symbolic(value) and value.free_symbols:
-        return to_sympy(value)
-    plain = check(value, name)
-    if (
-        plain
-        and not 1 / MAX_PARAMETER
-        < abs(plain if type(plain) is not Fraction else _rough(plain))
-        < MAX_PARAMETER
-    ):
-        raise LimitError(f"{name} must lie between 1e-150 and 1e150 in size, not {format_number(plain)}.")
-    return tidy(plain)
-
-
-def _rough(x: Number) -> float:
-    try:
-        return float(x)
-    except OverflowError:
-        return math.inf if x > 0 else -math.inf
-
-
-def source(value: Value) -> str:
-    """A parameter as the expression language writes it."""
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(source, value))}]"
-    if is_symbolic(value):
-        return str(value).replace("**", "^").replace("Abs(", "abs(")
-    return str(value)
-
-
-def _holds_symbols(value: Value) -> bool:
-    if isinstance(value, Law):
-        return value._symbolic
-    return any(map(_holds_symbols, value)) if isinstance(value, tuple) else is_symbolic(value)
-
-
-def _each(method: Callable[[Any], Value], x: Any) -> Value:
-    if isinstance(x, list | tuple | range) or getattr(x, "ndim", 0):
-        return tuple(_each(method, item) for item in x)
-    return method(x)
-
-
-def _point(x: Any) -> Value:
-    return to_sympy(x) if type(x) is not float and is_symbolic(x) and x.free_symbols else real(x, "x")
-
-
-class Law:
+class Law(Moments):
     """A probability distribution: immutable, hashable, and equal to any law with its canonical form.
 
     Methods that take a point or a probability also take a list of them. Given a symbol, or with symbolic
     parameters, they return the formula that holds on the support.
     """
 
-    discrete = False
-    parameters: tuple[Value, ...]
-    names: tuple[str, ...]
-    _symbolic: bool
     _symmetric = False
-    _powers: tuple[int, ...] = ()  # positions of the parameters that appear as exponents
-
-    def _set(self, **parameters: Value) -> None:
-        values = tuple(parameters.values())
-        plain = all(type(value) in (int, float, Fraction) for value in values)
-        symbolic = not plain and _holds_symbols(values)
-        vars(self).update(parameters, parameters=values, names=tuple(parameters), _symbolic=symbolic)
-        if plain:
-            vars(self)["_floats"] = tuple(map(float, values))
-
-    _floats: tuple[float, ...]
-
-    @property
-    def _values(self) -> tuple[Value, ...]:
-        """The parameters, ints as Fractions so that division is exact."""
-        if self._symbolic:
-            return tuple(map(to_sympy, self.parameters))
-        return tuple(Fraction(value) if type(value) is int else value for value in self.parameters)
-
-    @property
-    def _formulas(self) -> tuple[Value, ...]:
-        for index in self._powers:
-            _check_power(self.parameters[index], self.names[index])
-        return tuple(map(to_sympy, self.parameters))
-
-    @property
-    def family(self) -> str:
-        return type(self).__name__
-
-    def canonical(self) -> tuple[str, tuple[Value, ...]]:
-        """The family and parameters that all spellings of this law share."""
-        return self.family, self.parameters
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Law) and self.canonical() == other.canonical()
-
-    def __hash__(self) -> int:
-        return hash(self.canonical())
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError(f"A law cannot be changed: make a new {self.family}.")
-
-    def __repr__(self) -> str:
-        return f"{self.family}({', '.join(map(source, self.parameters))})"
 
     @property
     def support(self) -> tuple[Value, Value]:
         """The least and greatest values, which may be infinite."""
         low, high = self._ends()
         return from_sympy(low), from_sympy(high)
-
-    @property
-    def mean(self) -> Value:
-        return from_sympy(self._mean())
-
-    @property
-    def var(self) -> Value:
-        return from_sympy(self._var())
-
-    @property
-    def sd(self) -> Value:
-        return sqrt(self.var)
 
     @property
     def median(self) -> Value:
@@ -173,54 +63,9 @@ class Law:
         """The point of highest mass or density; the smallest, if a discrete law has several."""
         return from_sympy(self._mode())
 
-    @property
-    def skewness(self) -> Value:
-        return answer(self.cumulant(3) / (self._spread() * self.sd))
-
-    @property
-    def kurtosis(self) -> Value:
-        """The standardized fourth moment, which is 3 for a normal law."""
-        return answer(3 + self.cumulant(4) / self._spread() ** 2)
-
-    def moment(self, k: int) -> Value:
-        """E[X^k]."""
-        return answer(self._moment(_order(k))) if _order(k) else 1
-
-    def central_moment(self, k: int) -> Value:
-        """E[(X - mean)^k]."""
-        raw = self._raw_moments(_order(k))
-        shift = -raw[1] if k else 0
-        return self._rounded(
-            sum(math.comb(len(raw) - 1, j) * m * shift ** (len(raw) - 1 - j) for j, m in enumerate(raw))
-        )
-
-    def cumulant(self, k: int) -> Value:
-        raw = self._raw_moments(_order(k))
-        found: list[Value] = [0]
-        for n in range(1, len(raw)):
-            term = raw[n] - sum(math.comb(n - 1, j - 1) * found[j] * raw[n - j] for j in range(1, n))
-            found.append(answer(term))
-        return self._rounded(found[-1])
-
-    def mgf(self, t: Value) -> Value:
-        """E[exp(tX)]. For a symbol t, the formula that holds where this is finite."""
-        with time_limit(SECONDS, "The moment generating function"):
-            return _each(lambda s: from_sympy(self._mgf(to_sympy(_point(s)))) if s != 0 else 1, t)
-
-    def expect(self, g: Value, x: Value = None) -> Value:
-        """E[g(X)], where g is a formula in the symbol x, or a function."""
-        if callable(g) and not is_symbolic(g):
-            return answer(self._average(g))
-        g = to_sympy(g)
-        if not g.free_symbols:
-            return from_sympy(g)
-        own = self._variable()
-        with time_limit(SECONDS, "The expectation"):
-            return answer(self._expect(g.xreplace({variable(g, x): own}), own))
-
     def pdf(self, x: Value) -> Value:
         """The density, or for a discrete law the mass."""
-        return _each(lambda point: self._pdf(_point(point)), x)
+        return each(lambda point: self._pdf(point_of(point)), x)
 
     def pmf(self, x: Value) -> Value:
         """P(X = x), for a discrete law."""
@@ -230,25 +75,25 @@ class Law:
 
     def logpdf(self, x: Value) -> Value:
         """The log of the density or mass, accurate also where that is too small for a float."""
-        return _each(lambda point: self._logpdf(_point(point)), x)
+        return each(lambda point: self._logpdf(point_of(point)), x)
 
     def cdf(self, x: Value) -> Value:
         """P(X <= x)."""
-        return _each(lambda point: self._tail(_point(point), False), x)
+        return each(lambda point: self._tail(point_of(point), False), x)
 
     def sf(self, x: Value) -> Value:
         """P(X > x)."""
-        return _each(lambda point: self._tail(_point(point), True), x)
+        return each(lambda point: self._tail(point_of(point), True), x)
 
     def logcdf(self, x: Value) -> Value:
-        return _each(lambda point: self._log_tail(_point(point), False), x)
+        return each(lambda point: self._log_tail(point_of(point), False), x)
 
     def logsf(self, x: Value) -> Value:
-        return _each(lambda point: self._log_tail(_point(point), True), x)
+        return each(lambda point: self._log_tail(point_of(point), True), x)
 
     def between(self, a: Value, b: Value) -> Value:
         """P(a <= X <= b)."""
-        a, b = _point(a), _point(b)
+        a, b = point_of(a), point_of(b)
         if not (is_symbolic(a) or is_symbolic(b)):
             return self.prob(Region([Span(a, b)]))
         return answer(self.cdf(b) - self.cdf(a) + (self.pdf(a) if self.discrete else 0))
@@ -265,11 +110,11 @@ class Law:
 
     def quantile(self, u: Value) -> Value:
         """The least x with P(X <= x) >= u."""
-        return _each(lambda area: self._inverse(area, False), u)
+        return each(lambda area: self._inverse(area, False), u)
 
     def upper(self, alpha: Value) -> Value:
         """The critical value: the least x with P(X > x) <= alpha."""
-        return _each(lambda area: self._inverse(area, True), alpha)
+        return each(lambda area: self._inverse(area, True), alpha)
 
     def interval(self, level: Value = Fraction(19, 20)) -> tuple[Value, Value]:
         """The equal-tailed interval."""
@@ -291,32 +136,6 @@ class Law:
         return self._ppf(rng.random() or 2.0**-54)
 
     # What the public methods are built from.
-
-    def _need_numbers(self, what: str) -> None:
-        if self._symbolic:
-            raise StatsError(f"{what} needs numbers as parameters, but {self} holds symbols.")
-
-    def _variable(self) -> Value:
-        return symbol("_x", *self._ends(), self.discrete)
-
-    def _spread(self) -> Value:
-        if (variance := self.var) == 0:
-            raise StatsError(f"{self} is constant, so it has no skewness or kurtosis.")
-        return Fraction(variance) if type(variance) is int else variance
-
-    def _raw_moments(self, k: int) -> list[Value]:
-        # Float parameters are taken exactly, since central moments are small differences of raw ones.
-        law = self
-        if hasattr(self, "_floats") and float in map(type, self.parameters):
-            law = type(self)(*map(Fraction, self.parameters))
-        raw = [1, *(from_sympy(law._moment(j)) for j in range(1, k + 1))]
-        if math.inf in raw or -math.inf in raw:
-            raise StatsError(f"{self} has no finite moment of order {k}.")
-        return raw
-
-    def _rounded(self, value: Value) -> Value:
-        inexact = float in map(type, self.parameters) and not is_symbolic(value)
-        return float(value) if inexact else answer(value)
 
     def _outside(self, x: Value) -> bool:
         if is_symbolic(x):
@@ -344,7 +163,7 @@ class Law:
             return 0
         if self._symbolic or is_symbolic(x):
             if self.discrete:
-                _check_power(x, "x")
+                check_power(x, "x")
             return from_sympy(self._formula(to_sympy(x)))
         quick = self._quick_density(x)
         return float(self._slow_density(x)) if quick is None else tidy(quick)
@@ -391,7 +210,7 @@ class Law:
                 return answer(1 - below if upper else below)
         if (below := self._exact_cdf(x)) is not None:
             return tidy(1 - below if upper else below)
-        return float(self._sf(_rough(x)) if upper else self._cdf(_rough(x)))
+        return float(self._sf(rough(x)) if upper else self._cdf(rough(x)))
 
     def _log_tail(self, x: Value, upper: bool) -> Value:
         area = self._tail(x, upper)
@@ -449,14 +268,6 @@ class Law:
 
     # What a family supplies. Those that are not abstract have a general, slower way.
 
-    def _ends(self) -> tuple[Value, Value]:
-        return -math.inf, math.inf
-
-    _density: Callable[..., Value]  # of (m, x, *parameters), m being described in arithmetic.py
-
-    def _formula(self, x: Value) -> Value:
-        return self._density(sympy, x, *self._formulas)
-
     def _cdf(self, x: float) -> Value:
         raise NotImplementedError
 
@@ -480,51 +291,17 @@ class Law:
         return (total if self.discrete else definite)(self._formula(own), own, to_sympy(self._ends()[0]), x)
 
     def _quantile_formula(self, u: Value) -> Value:
-        from studykit.stats.equations import solve
-
         own, area = self._variable(), symbol("_u", 0, 1)
         return to_sympy(solve(self._cdf_formula(own) - area, own)).xreplace({area: u})
-
-    def _expect(self, g: Value, x: Value) -> Value:
-        low, high = map(to_sympy, self._ends())
-        return (total if self.discrete else definite)(g * self._formula(x), x, low, high)
 
     def _average(self, g: Callable[[Any], Value]) -> Value:
         self._need_numbers("The expectation of a function")
         cuts = [self.support[0], *self.quantile((0.001, 0.5, 0.999)), self.support[1]]
-        pieces = zip(cuts, cuts[1:], strict=False)
+        pieces = pairwise(cuts)
         return sum(quad(lambda x: (f := self.pdf(x)) and f * g(x), a, b) for a, b in pieces)
 
-    def _mean(self) -> Value:
-        return self.moment(1)
 
-    def _var(self) -> Value:
-        mean, second = self._moment(1), self._moment(2)
-        return math.inf if second == math.inf else answer(second - mean**2)
-
-    def _moment(self, k: int) -> Value:
-        own = self._variable()
-        with time_limit(SECONDS, "The moment"):
-            return self._expect(own**k, own)
-
-    def _mgf(self, t: Value) -> Value:
-        own = self._variable()
-        return answer(self._expect(sympy.exp(t * own), own))
-
-
-def at_most(value: Value, bound: Value) -> bool:
-    """Whether value <= bound for certain; symbols that allow either count as no."""
-    gap = bound - value
-    return sign(gap) in (0, 1) if is_symbolic(gap) else bool(gap >= 0)
-
-
-def _order(k: Any) -> int:
-    order = whole(k, "The order")
-    if order > MAX_ORDER:
-        raise LimitError(f"Moments are computed up to order {MAX_ORDER}, not {format_number(order)}.")
-    return order
-
-
-def _check_power(value: Value, name: str) -> None:
-    if not is_symbolic(value) and abs(value) > MAX_SYMBOLIC_POWER:
-        raise LimitError(f"A formula is built only for {name} up to {MAX_SYMBOLIC_POWER:,}.")
+def as_law(value: Any, name: str = "The law") -> Law:
+    if not isinstance(value, Law):
+        raise StatsError(f"{name} must be a distribution, such as Normal(0, 1), not {kind_of(value)}.")
+    return value

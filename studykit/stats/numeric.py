@@ -20,6 +20,10 @@ from studykit.stats.symbols import Value, as_symbol, domain, to_sympy, variable
 Function = Callable[[float], float]
 
 
+class Diverges(StatsError):
+    """Quadrature found no finite value."""
+
+
 def as_function(f: Value, x: Value = None) -> Function:
     """A formula or a function as a function of floats that gives NaN where it is undefined."""
     if is_symbolic(f) or not callable(f):
@@ -70,14 +74,13 @@ def quad(f: Value, x: Value = None, a: Value = None, b: Value = None) -> float:
     if low == high:
         return 0.0
     with time_limit(SECONDS, "The quadrature"):
-        cuts = _cuts(function, min(low, high), max(low, high), f)
-        pieces = [_piece(function, *ends) for ends in pairwise(cuts)]
+        cuts = cuts_for(function, min(low, high), max(low, high), f)
+        pieces = [piece(function, *ends) for ends in pairwise(cuts)]
     areas, errors = zip(*pieces, strict=True)
     if not (
-        math.isfinite(sum(areas))
-        and sum(errors) <= 1e-7 * sum(map(abs, areas)) + 1e-13 * max(errors) + _noise(function, cuts)
+        math.isfinite(sum(areas)) and sum(errors) <= 1e-7 * sum(map(abs, areas)) + _noise(function, cuts)
     ):
-        raise StatsError("The integral does not converge, or its integrand is undefined inside the range.")
+        raise Diverges("The integral does not converge, or its integrand is undefined inside the range.")
     return math.fsum(areas) * (1 if low < high else -1)
 
 
@@ -87,7 +90,7 @@ def _noise(function: Function, cuts: list[float]) -> float:
     return 1e-11 * sum((b - a) * abs(function(a + 0.382 * (b - a))) for a, b in pairwise(inner))
 
 
-def _piece(function: Function, a: float, b: float) -> tuple[float, float]:
+def piece(function: Function, a: float, b: float) -> tuple[float, float]:
     # QUADPACK maps an infinite range at scale 1, which misses a tail that starts far from 0.
     scale = 1.0 if math.isfinite(b - a) else max(1.0, min(abs(a), abs(b)))
     area, error, _, *trouble = integrate.quad(
@@ -103,44 +106,39 @@ def _piece(function: Function, a: float, b: float) -> tuple[float, float]:
     return area, max(error, abs(area)) if diverges else error
 
 
-def _cuts(function: Function, a: float, b: float, formula: Value) -> list[float]:
+def cuts_for(function: Function, a: float, b: float, formula: Value) -> list[float]:
     """Where to split the range so that quadrature cannot step over a narrow peak."""
     points = grid(a, b, 2)
+    height = _log_size(function, None)
+    heights = [height(point) for point in points]
+    if max(heights) == -math.inf and len(getattr(formula, "free_symbols", ())) == 1:
+        height = _log_size(function, formula)
+        heights = [height(point) for point in points]
+    masses = [heights[i] + math.log(points[i + 1] - points[i - 1]) for i in range(1, len(points) - 1)]
+    top = 1 + masses.index(max(masses)) if masses else 0
+    if top in (0, 1, len(points) - 2):
+        return [a, points[len(points) // 2], b]
+    left, peak, right = points[top - 1 : top + 2]
+    if heights[top] > max(heights[top - 1], heights[top + 1], min(heights[top - 1], heights[top + 1]) + 8):
+        peak = _climb(height, left, right, peak)
+    cuts = {peak}
+    for step in (left - peak, right - peak):
+        while abs(step) > 1e-12 * abs(peak) + 1e-300 and height(peak + step) < height(peak) - 200:
+            step /= 4
+        cuts |= {peak + step * 4**j for j in range(4)}
+    return [a, *sorted(cut for cut in cuts if a < cut < b), b]
+
+
+def _log_size(function: Function, formula: Value) -> Function:
+    """log|f|. From a formula it is also found where f is too small for a float."""
 
     def height(point: float) -> float:
-        value = abs(function(point))
-        if value == 0 and is_symbolic(formula) and len(formula.free_symbols) == 1 and lost:
-            exact = compiled(formula, tuple(formula.free_symbols), True)([mpmath.mpf(point)])
-            return float(mpmath.log(abs(exact)))
-        return math.log(value) if value > 0 else -math.inf
+        if (size := abs(function(point))) == 0 and formula is not None:
+            precise = compiled(formula, tuple(formula.free_symbols), True)
+            return float(mpmath.log(abs(precise([mpmath.mpf(point)]))))
+        return math.log(size) if size > 0 else -math.inf
 
-    lost = False
-    heights = [height(point) for point in points]
-    if lost := max(heights) == -math.inf:
-        heights = [height(point) for point in points]
-    masses = [
-        h + math.log(right - left) for h, left, right in zip(heights[1:], points, points[2:], strict=False)
-    ]
-    top = 1 + masses.index(max(masses)) if masses else 0
-    if not masses or masses[top - 1] == -math.inf:
-        return [a, *points[len(points) // 2 :][:1], b]
-    left, peak, right = points[top - 1 : top + 2]
-    if (
-        max(heights[top - 1], heights[top + 1]) < heights[top]
-        and min(heights[top - 1], heights[top + 1]) < heights[top] - 8
-    ):
-        peak = _climb(height, left, right, peak)
-    cuts = {peak} if top not in (1, len(points) - 2) else {points[len(points) // 2]}
-    for end in (a, b):
-        step, side = (right - left) / 2, math.copysign(1, end - peak)
-        while (
-            step > 1e-12 * abs(peak) + 1e-300
-            and a < peak + side * step < b
-            and height(peak + side * step) < height(peak) - 200
-        ):
-            step /= 4
-        cuts |= {peak + side * step * 4**j for j in range(0, 4)} if peak in cuts else set()
-    return [a, *sorted(cut for cut in cuts if a < cut < b), b]
+    return height
 
 
 def _climb(function: Function, left: float, right: float, start: float) -> float:
