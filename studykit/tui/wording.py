@@ -37,6 +37,16 @@ def verdict_word(answer: Answered) -> str:
     return "Correct" if answer.verdict.status == "correct" else "Incorrect"
 
 
+def answer_name(key: Key) -> str:
+    """In Markdown: the author's label, or the name as it would be written. A choice's name means nothing."""
+    if key.label or key.options:
+        return key.label
+    from studykit.expr.latex import name_latex
+
+    arguments = ", ".join(map(name_latex, key.arguments))
+    return f"${name_latex(key.name)}({arguments})$" if arguments else f"${name_latex(key.name)}$"
+
+
 def key_markdown(key: Key) -> str:
     return "; ".join(key.options[index] for index in key.chosen) if key.chosen else key.display or key.text
 

@@ -23,7 +23,9 @@ _EDITORS_WITH_LINES = ("vi", "vim", "nvim", "nano", "emacs", "emacsclient", "mic
 
 
 def _binding(keys: str, action: str, title: str, tooltip: str) -> Binding:
-    return Binding(keys, action, title, show=False, id=f"card.{action}", tooltip=tooltip)
+    return Binding(
+        keys, action, title, show=action in ("edit", "flag", "suspend"), id=f"card.{action}", tooltip=tooltip
+    )
 
 
 class CardActions(Place):

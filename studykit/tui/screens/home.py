@@ -62,7 +62,7 @@ class Links(Widget):
         self.auto_links = False
         hints = {}
         for _, binding, _, _ in self.screen.active_bindings.values():
-            if binding.action.startswith(("visit", "quit")) and binding.description:
+            if binding.action.startswith("visit"):
                 hint = key_hint(self.app.get_key_display(binding), binding.key, binding.description)
                 hints.setdefault(binding.action, hint)
         return Content("\n").join(flow(hints.values(), width))
@@ -102,7 +102,7 @@ Space takes a deck or a topic out of Today, or puts it back."""
             yield TodayPanel()
             yield Static(id="faults")
             with Vertical(id="decks"):
-                yield Static(Content.styled(f"{'due':>7}{'new':>7}   {'mastery':<17}", MUTED), id="columns")
+                yield Static(Content.styled(f"{'due':>7}{'new':>7}   mastery", MUTED), id="columns")
                 yield self._rows
                 yield Static(id="detail")
             yield Links()
@@ -180,7 +180,8 @@ Space takes a deck or a topic out of Today, or puts it back."""
     def on_rows_moved(self) -> None:
         row, about = self.selection, ""
         if isinstance(row, DeckStanding):
-            about = f"{row.id}: {counted(len(row.topics), 'topic')}, {counted(row.cards, 'card')}. {row.description}"
+            size = f"{counted(len(row.topics), 'topic')}, {counted(row.cards, 'card')}"
+            about = f"{row.id}: {size}. {row.description}"
         elif isinstance(row, TopicStanding):
             topics = self.collection.course.topics
             needs = "; ".join(topics[need].title for need in row.topic.needs if need in topics)

@@ -22,6 +22,7 @@ from studykit.tui.screens.dialogs import Reader
 from studykit.tui.widgets.bars import MUTED, KeyBar, TitleBar, clickable, key_hint, meter, words
 from studykit.tui.widgets.page import Passage
 from studykit.tui.widgets.question import QuestionView
+from studykit.tui.widgets.rows import cell
 from studykit.tui.widgets.transcript import heading, solved
 
 MORE_NEW_CARDS = 10
@@ -197,16 +198,15 @@ While you are typing, letters go into your answer: use the Ctrl keys, or Ctrl+P 
         if not (self.view.finished and self.question and self.view.attempt):
             return
         suggested, intervals = self.view.attempt.rating or "good", self.sitting.intervals(self.question)
-        buttons = []
+        buttons, gaps = [], []
         for grade, name in enumerate(RATINGS, 1):
             style = f"bold {_COLOURS[name]}{' reverse' if name == suggested else ''}"
-            button = Content.styled(f" {grade} {name.title()} ", style)
-            gap = words(f" {wording.span(intervals[name])}" if intervals else "", MUTED)
-            buttons.append(clickable(button + gap, f"screen.rate({grade})"))
-        prompt = Content(" ").join(buttons)
-        accept = key_hint("Enter", "enter", suggested.title()).pad_left(3)
-        fits = prompt.cell_length + accept.cell_length <= self.view.page.size.width
-        self.view.offer(prompt + accept if fits else prompt)
+            button = clickable(words(f" {grade} {name.title()} ", style), f"screen.rate({grade})")
+            buttons.append(cell(button, 13))
+            gaps.append(cell(f" {wording.span(intervals[name])}" if intervals else "", 13, MUTED))
+        self.view.offer(
+            Content.assemble(*buttons, key_hint("Enter", "enter", suggested.title()), "\n", *gaps)
+        )
 
     def _save(self, rating: Rating | int) -> None:
         assert self.question

@@ -121,11 +121,12 @@ class AnswerBox(Vertical):
 
     def ask(self, key: Key) -> None:
         self.key, self._objection = key, None
-        self._row.display, self.options.display = not key.options, bool(key.options)
+        self._label.update(words(answer_label(key), "bold $primary"))
+        self._row.display = bool(key.label or not key.options)
+        self.line.display, self.options.display = not key.options, bool(key.options)
         if key.options:
             self.options.offer(key)
         else:
-            self._label.update(words(answer_label(key), "bold $primary"))
             self.line.value = ""
         self._annotate()
 

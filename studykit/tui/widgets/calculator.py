@@ -1,5 +1,6 @@
 """A calculator that holds the problem's data."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from typing import ClassVar, cast
 
@@ -8,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
 from studykit.errors import StudykitError
-from studykit.tui.scratch import Scratch
+from studykit.tui.scratch import EXAMPLES, work_out
 from studykit.tui.shell import Shell
 from studykit.tui.widgets.answer import Line
 from studykit.tui.widgets.bars import MUTED, words
@@ -28,8 +29,9 @@ class Calculator(Vertical):
     ) -> None:
         super().__init__(classes="box")
         self.border_title = "Calculator"
-        self._scratch = Scratch(data)
-        self.line = Line(self._enter, self._scratch.examples)
+        self._variables = dict(data)
+        self._turn = asyncio.Lock()
+        self.line = Line(self._enter, EXAMPLES)
         self._toggle, self._close = toggle, close
         self._tape = [
             Passage(words(value, MUTED), words(f"{name} = ", "$primary"), joined=True)
@@ -50,11 +52,13 @@ class Calculator(Vertical):
             self._recalled = len(self._typed)
             self._tape.append(Passage(words(f"{text}  …", MUTED), joined=True))
             self._page.show(self._tape, len(self._tape) - 1)
-            self.run_worker(self._work_out(self._scratch.extended(text), text, len(self._tape) - 1))
+            self.run_worker(self._work_out(text, len(self._tape) - 1))
 
-    async def _work_out(self, calculation: Callable[[], str], text: str, place: int) -> None:
+    async def _work_out(self, text: str, place: int) -> None:
         try:
-            result = words(f"→ {await cast(Shell, self.app).compute(calculation)}", "bold")
+            async with self._turn:
+                output, self._variables = await cast(Shell, self.app).compute(work_out, text, self._variables)
+            result = words(f"\n{output}") if "\n" in output else words(f"→ {output}", "bold")
         except StudykitError as error:
             result = words(f"✗ {error}", "$warning")
         self._tape[place] = Passage(words(f"{text}  ") + result, joined=True)

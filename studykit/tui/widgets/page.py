@@ -124,7 +124,8 @@ class Page(ScrollableContainer, can_focus=False):
         self.can_focus = focusable
         self._passages = passages
         self._top = 0
-        self._width = 0
+        self._width = self._offset = 0
+        self._resting = True
         self._first = Static(classes="prose")
         self._rest: list[Content | Figure] = []
         self._others: list[Widget] = []
@@ -144,6 +145,20 @@ class Page(ScrollableContainer, can_focus=False):
     def on_resize(self) -> None:
         if self._width != self._room():
             self._fill()
+        elif self._offset and self._resting:
+            self._rest_at_offset()
+
+    def _rest_at_offset(self) -> None:
+        self.scroll_to(0, self._offset, animate=False, immediate=True)
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        # A page that the reader has not scrolled keeps its place when the box below it grows.
+        self._resting = new_value >= min(self._offset, self.max_scroll_y) and new_value <= self._offset
+
+    @property
+    def has_more(self) -> bool:
+        return self.show_vertical_scrollbar and self.scroll_y < self.max_scroll_y
 
     def _room(self) -> int:
         return max(self.size.width - self.styles.scrollbar_size_vertical - 1, 0)
@@ -161,8 +176,9 @@ class Page(ScrollableContainer, can_focus=False):
                 offset = sum(FIGURE_HEIGHT if isinstance(row, Figure) else 1 for row in rows)
             rows += lay_out(passage, self._width)
         self._place(rows)
+        self._offset, self._resting = offset, True
         if offset:
-            self.scroll_to(0, offset, animate=False)
+            self.call_after_refresh(self._rest_at_offset)
         else:
             self.scroll_to(0, 0, animate=False, immediate=True)
 

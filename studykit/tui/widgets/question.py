@@ -79,8 +79,7 @@ class QuestionView(Container, can_focus=True):
 
     def on_mount(self) -> None:
         self.watch(self.page, "scroll_y", self._point_to_more, init=False)
-        self.watch(self.page, "show_vertical_scrollbar", self._point_to_more, init=False)
-        self.watch(self.page, "virtual_size", self._point_to_more, init=False)
+        self.screen.screen_layout_refresh_signal.subscribe(self, lambda _: self._point_to_more())
 
     @property
     def finished(self) -> bool:
@@ -163,8 +162,8 @@ class QuestionView(Container, can_focus=True):
         self.offer(prompt)
 
     def _point_to_more(self) -> None:
-        ways = ("↑" * (self.page.scroll_y > 0)) + ("↓" * (self.page.scroll_y < self.page.max_scroll_y))
-        ways += "→" * (self.page.max_scroll_x > 0)
+        page = self.page
+        ways = "↑" * (page.scroll_y > 0) + "↓" * page.has_more + "→" * page.show_horizontal_scrollbar
         if (title := f"{ways} more" if ways else None) != self._panel.border_title:
             self._panel.border_title = title
 
@@ -211,7 +210,7 @@ class QuestionView(Container, can_focus=True):
             self._step()
 
     def action_read_on(self) -> None:
-        if self.page.scroll_y < self.page.max_scroll_y:
+        if self.page.has_more:
             self.page.scroll_relative(y=max(self.page.size.height - 2, 1), animate=False, immediate=True)
         else:
             self.action_proceed()

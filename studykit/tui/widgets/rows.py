@@ -22,7 +22,7 @@ def cell(text: str | Content, width: int, style: str = "", *, right: bool = Fals
     return content.pad_left(gap) if right else content.pad_right(gap)
 
 
-class Rows(ScrollView, can_focus=True):
+class Rows(ScrollView, can_focus=True, inherit_bindings=False):
     """`draw` takes a row's index and the width. The class `steady` shows the cursor without the focus."""
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor"}

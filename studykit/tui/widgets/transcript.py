@@ -6,10 +6,11 @@ from textual.content import Content
 
 from studykit.marking.key import Key
 from studykit.problems.variant import Variant
+from studykit.render.linear import linear
 from studykit.study.attempt import Answered, Attempt
 from studykit.tui.widgets.bars import MUTED, words
 from studykit.tui.widgets.page import Passage
-from studykit.tui.wording import key_markdown, part_label, verdict_word
+from studykit.tui.wording import answer_name, key_markdown, part_label, verdict_word
 
 RULE = Content.styled("│ ", "$primary")
 _MARKS = {"Correct": ("✓", "$success"), "Incorrect": ("✗", "$error"), "Shown": ("→", "$warning")}
@@ -19,8 +20,19 @@ def heading(text: str, note: str = "") -> Passage:
     return Passage(words(text, "bold $primary") + words(f"  {note}" if text and note else note, MUTED))
 
 
+def _joiner(key: Key) -> str:
+    name = answer_name(key)
+    if not name or name.rstrip("$").endswith((":", "=", "?", "~", "sim")):
+        return " " if name else ""
+    return {"distribution": " ∼ ", "choice": ": ", "choices": ": ", "interval": ": "}.get(key.kind, " = ")
+
+
 def answer_label(key: Key) -> str:
-    return "" if key.options else f"{key.prompt} {'~' if key.kind == 'distribution' else '='} "
+    return linear(answer_name(key)) + _joiner(key)
+
+
+def _stated(key: Key, label: Content, *, joined: bool = False) -> Passage:
+    return Passage(answer_name(key) + _joiner(key) + key_markdown(key), label, joined=joined)
 
 
 def _front(variant: Variant, index: int) -> Iterator[Passage]:
@@ -48,12 +60,11 @@ def marked(answer: Answered) -> Iterator[Passage]:
     mark, colour = _MARKS[word]
     label = Content.styled(f"{mark} {word:<11}", f"bold {colour}")
     if answer.typed is None:
-        yield Passage(key_markdown(answer.key), label + words(answer_label(answer.key)))
+        yield _stated(answer.key, label)
         return
     yield _given(answer, label)
     if word != "Correct":
-        right = words(f"  {'Answer':<11}", MUTED) + words(answer_label(answer.key))
-        yield Passage(key_markdown(answer.key), right, joined=True)
+        yield _stated(answer.key, words(f"  {'Answer':<11}", MUTED), joined=True)
     if answer.verdict.message:
         yield Passage(answer.verdict.message, Content.blank(13), "$warning", joined=True)
 
@@ -95,8 +106,7 @@ def solved(variant: Variant, *, for_author: bool = False) -> list[Passage]:
         for hint in part.hints if for_author else ():
             passages.append(Passage(hint, words("Hint    ", "$warning"), joined=True))
         for key in part.keys:
-            label = words("Answer  ", "bold $success") + words(answer_label(key))
-            passages.append(Passage(key_markdown(key), label))
+            passages.append(_stated(key, words("Answer  ", "bold $success")))
             for slip in key.slips if for_author else ():
                 text = f"{slip.display or slip.text}: {slip.message}"
                 passages.append(Passage(text, words("Slip    ", "$error"), joined=True))
