@@ -1,5 +1,6 @@
 """`studykit calc`."""
 
+import re
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -26,7 +27,7 @@ LEAVE = ("exit", "quit", "exit()", "quit()")
 @click.option(
     "--figures",
     type=click.IntRange(1, 50),
-    help="Significant figures to show.  [default: 12; 6 at the prompt]",
+    help="Significant figures to show.  [default: 12; 6 in reports and at the prompt]",
 )
 @click.pass_context
 def command(ctx: click.Context, expression: tuple[str, ...], figures: int | None) -> None:
@@ -38,15 +39,15 @@ def command(ctx: click.Context, expression: tuple[str, ...], figures: int | None
     if expression == ("-h",):
         click.echo(ctx.get_help())
         return
-    if expression and expression[0].startswith("--") and expression[0][2:].replace("-", "").isalpha():
-        raise click.NoSuchOption(expression[0], ctx=ctx)
+    if unknown := next((word for word in expression if re.fullmatch(r"--[a-z][a-z-]+(=.*)?", word)), None):
+        raise click.NoSuchOption(unknown, ctx=ctx)
 
     from studykit.expr.calculator import Calculator
 
     if not expression and sys.stdin.isatty():
-        converse(Calculator(figures=figures or 6))
+        converse(Calculator(figures=figures or 6, report_figures=figures or 6))
         return
-    calculator = Calculator(echo=False, figures=figures or 12)
+    calculator = Calculator(echo=False, figures=figures or 12, report_figures=figures or 6)
     if expression:
         _print(calculator.run(" ".join(expression)))
         return
@@ -61,7 +62,7 @@ def command(ctx: click.Context, expression: tuple[str, ...], figures: int | None
 
 
 def _piped_lines() -> Iterator[str]:
-    yield from click.get_text_stream("stdin", encoding="utf-8-sig", errors="replace")
+    return (line.decode("utf-8-sig", errors="replace") for line in sys.stdin.buffer)
 
 
 def _print(output: str) -> None:

@@ -3,21 +3,20 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from random import Random
 
 from studykit.errors import ExpressionError, StudykitError, suggestion
 from studykit.expr import run, strict, tree
 from studykit.expr.api import SECONDS
+from studykit.expr.columns import read_csv
 from studykit.expr.evaluator import CONSTANTS, Scope, evaluate
 from studykit.expr.operations import Value
 from studykit.expr.script import read_block
 from studykit.expr.show import plain, source
 from studykit.expr.table import FUNCTIONS, MODULE_OF
-from studykit.stats.data import MAX_EXACT
 from studykit.stats.deadline import time_limit
-from studykit.stats.numbers import exact, flag, is_symbolic, whole
-from studykit.stats.result import LONGEST_LIST_SHOWN, Result
+from studykit.stats.numbers import is_symbolic
+from studykit.stats.result import LONGEST_LIST_SHOWN, Result, brief
 
 # What a pocket calculator and a book of tables would give: no procedure that answers a problem whole.
 _BASIC_MODULES = (
@@ -46,47 +45,10 @@ MORE_GUIDE = """
   symbol t in (0, inf)                 declares a symbol, for diff, integral and solve"""
 
 
-def read_csv(path: str, column: str | int | None = None, *, text: bool = False) -> tuple[Value, ...]:
-    """A column of a CSV file, by its name or its position from 1. Only the calculator has this function.
-
-    A column of words, or any column with `text=true`, comes as labels, as `anova` takes them.
-
-    Example: read_csv("data.csv", "height")
-    """
-    from studykit.sheets import read_sheet
-
-    if not isinstance(path, str):
-        raise ExpressionError('Put the file\'s name in quotes: read_csv("data.csv", "height").')
-    try:
-        sheet = read_sheet(Path(path).expanduser(), [column] if isinstance(column, str) else [])
-    except OSError as error:
-        raise ExpressionError(f"{path}: {error.strerror}.") from error
-    if not isinstance(column, str):
-        titles = sheet.header
-        place = (
-            whole(column, "The column's position", 1)
-            if column is not None
-            else len(list(filter(None, titles)))
-        )
-        if place > len(titles) or (column is None and place > 1):
-            raise ExpressionError(f"Name a column of {path}. It has {', '.join(filter(None, titles))}.")
-        column = titles[place - 1] if column else next(filter(None, titles))
-    cells = sheet.cells(column)
-    if not cells:
-        raise ExpressionError(f"{path} has no values in column {column}.")
-    if not flag(text, "text") and not all(cell[:1].isalpha() for _, cell in cells if cell):
-        return tuple(map(exact if len(cells) <= MAX_EXACT else float, sheet.numbers(column)))
-    if gap := next((line for line, cell in cells if not cell), None):
-        raise ExpressionError(
-            f"{path}:{gap}: in column {column}, a label is missing. Add it, or delete the row."
-        )
-    return tuple(cell for _, cell in cells)
-
-
 class Calculator:
     """`data` gives variables as source text. `restricted` allows only the BASIC functions, and no files.
 
-    With `echo`, an assignment shows its value. Numbers are shown to `figures` significant figures.
+    With `echo`, an assignment shows its value. Values and reports each have their significant figures.
     """
 
     def __init__(
@@ -96,8 +58,10 @@ class Calculator:
         restricted: bool = False,
         echo: bool = True,
         figures: int = 6,
+        report_figures: int = 6,
     ) -> None:
-        self.restricted, self.echo, self.figures = restricted, echo, figures
+        self.restricted, self.echo = restricted, echo
+        self.figures, self.report_figures = figures, report_figures
         self._scope = Scope({}, Random(), functions=BASIC if restricted else None)
         for name, text in (data or {}).items():
             # A formula among a problem's data has no value without its symbols.
@@ -137,7 +101,7 @@ class Calculator:
     def _shown(self, value: Value, short: bool = False) -> str:
         if short and isinstance(value, tuple) and len(value) > LONGEST_LIST_SHOWN:
             return f"{plain(value[:LONGEST_LIST_SHOWN], self.figures)[:-1]}, ... {len(value):,} in all]"
-        return str(value) if isinstance(value, Result) else plain(value, self.figures)
+        return brief(value, self.report_figures) if isinstance(value, Result) else plain(value, self.figures)
 
     def _functions(self) -> list[str]:
         return [name for name in FUNCTIONS if name != "symbol" and (name in BASIC or not self.restricted)]
@@ -161,7 +125,7 @@ class Calculator:
         raise ExpressionError(f"There is no function named {name}.{suggestion(name, functions)}")
 
     def completions(self, before: str) -> tuple[str, list[str]]:
-        """The unfinished word that ends this text, and the names that it could become. Nothing is evaluated."""
+        """The word that ends this text, and the names that it could become. Nothing is evaluated."""
         from studykit.expr import reference
 
         ending = _ENDING.search(before[-200:])

@@ -7,12 +7,14 @@ import inspect
 import re
 import sys
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import fields, is_dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from studykit.expr import strict, tree
+from studykit.expr.evaluator import CONSTANTS
 from studykit.expr.show import source
 from studykit.expr.table import FUNCTIONS, MODULE_OF, SPECIAL
 from studykit.stats.law import Law
@@ -25,8 +27,8 @@ INTRODUCTION = """\
 
 Every function of the expression language, for decks and for [the calculator](calculator.md). Those from
 "{engine}" on are also in `studykit.stats`, where `true` and `false` are `True` and `False`.
-Arguments after `*` must be named. `name=...` marks one that can be left out. In the examples, a name that
-is given no value, such as `x` or `theta`, is a symbol.
+Arguments after `*` must be named. `name=...` marks one that can be left out. Each example can be
+typed into the calculator as it stands.
 
 This page is made from the docstrings by `python -m studykit.expr.reference docs/functions.md`.
 """
@@ -65,7 +67,15 @@ def _usage_of(name: str) -> str:
 
 
 def examples(function: Callable[..., Any]) -> list[str]:
-    return _EXAMPLE.findall(inspect.getdoc(function) or "")
+    """A docstring's examples, each made whole by declaring the symbols that it uses."""
+    found = []
+    for text in _EXAMPLE.findall(inspect.getdoc(function) or ""):
+        node = strict.read(text)
+        free = tree.free_names(node).difference(FUNCTIONS, CONSTANTS, [function.__name__])
+        # These functions bind names of their own.
+        binds = any(SPECIAL.get(name) == "form" for name in tree.free_names(node))
+        found.append(f"symbol {', '.join(sorted(free))} in (0, inf); {text}" if free and not binds else text)
+    return found
 
 
 def _paragraphs(thing: object) -> list[str]:
@@ -93,23 +103,25 @@ def kind_made_by(function: Callable[..., Any]) -> type | None:
     return kind if isinstance(kind, type) and kind.__module__.startswith("studykit.stats.") else None
 
 
-def _about_result(kind: type, known: Iterable[str] = ()) -> list[str]:
-    """A paragraph that lists the members, less the `known` ones, and what docstrings say of them."""
+def _meaning(kind: type, name: str) -> str:
+    member = getattr(kind, name, None)
+    return " ".join(_paragraphs(member)) if hasattr(member, "__get__") else ""
+
+
+def _about_members(kind: type, known: Container[str] = ()) -> list[str]:
+    """Paragraphs that list the members, less the `known` ones, and say what docstrings say of them."""
     names = [name for name in members(kind) if name not in known]
     if not names:
         return []
-    notes = [] if issubclass(kind, Law) or kind.__name__ in FUNCTIONS else _paragraphs(kind)
-    for name in names:
-        member = getattr(kind, name, None)
-        if hasattr(member, "__get__") and (about := _paragraphs(member)):
-            notes.append(f"`.{name}`: {about[0]}")
-    return [" ".join([f"Gives {', '.join(f'`{_member_usage(kind, name)}`' for name in names)}.", *notes])]
+    listing = f"Gives {', '.join(f'`{_member_usage(kind, name)}`' for name in names)}."
+    about = [] if issubclass(kind, Law) or kind.__name__ in FUNCTIONS else _paragraphs(kind)
+    notes = "\n".join(f"- `.{name}`: {meaning}" for name in names if (meaning := _meaning(kind, name)))
+    return [" ".join([listing, *about]), *filter(None, [notes])]
 
 
 def _filled(paragraphs: Iterable[str]) -> str:
-    return "\n\n".join(
-        textwrap.fill(text.replace("`", ""), WIDTH, break_on_hyphens=False) for text in paragraphs
-    )
+    lines = "\n\n".join(paragraphs).replace("`", "").split("\n")
+    return "\n".join(textwrap.fill(line, WIDTH, break_on_hyphens=False) for line in lines)
 
 
 def help_on(name: str, function: Callable[..., Any]) -> str:
@@ -118,12 +130,12 @@ def help_on(name: str, function: Callable[..., Any]) -> str:
     parts = [_usage_of(name) if known else usage(name, function), *_paragraphs(function)]
     if known:
         parts += _paragraphs(import_module(MODULE_OF[name]))[1:]
-    parts += _about_result(kind) if kind else []
+    parts += _about_members(kind) if kind else []
     return "\n\n".join([_filled(parts), *(f"Example: {example}" for example in examples(function))])
 
 
 def help_on_value(value: object) -> str:
-    return _filled(_about_result(type(value)))
+    return _filled(_about_members(type(value)))
 
 
 def _sections(names: Iterable[str]) -> list[tuple[list[str], list[str]]]:
@@ -143,7 +155,7 @@ def index(names: Iterable[str]) -> str:
 def _entry(name: str) -> list[str]:
     function = FUNCTIONS[name]
     kind = kind_made_by(function)
-    result = _about_result(kind, members(Law) if issubclass(kind, Law) else ()) if kind else []
+    result = _about_members(kind, members(Law) if issubclass(kind, Law) else ()) if kind else []
     shown = [f"Example: `{example}`" for example in examples(function)]
     return [f"### {name}", f"`{_usage_of(name)}`", *_paragraphs(function), *result, *shown]
 
@@ -158,12 +170,8 @@ def markdown() -> str:
     ]
     for text, group in sections:
         parts += [f"## {text[0]}", *text[1:], *(part for name in group for part in _entry(name))]
-    rows = []
-    for name in members(Law):
-        about = _paragraphs(getattr(Law, name)) if hasattr(getattr(Law, name), "__get__") else []
-        rows.append(f"| `{_member_usage(Law, name)}` | {' '.join(about).replace('|', '&#124;')} |")
     parts += ["## What every distribution gives", *_paragraphs(Law)[1:]]
-    return "\n\n".join([*parts, "\n".join(["| Member | Meaning |", "|---|---|", *rows])]) + "\n"
+    return "\n\n".join([*parts, *_about_members(Law)]) + "\n"
 
 
 if __name__ == "__main__":

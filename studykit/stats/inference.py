@@ -99,7 +99,7 @@ class ConfidenceInterval(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class LocationTest(HypothesisTest):
-    """A test of the form (estimate - null value) / se."""
+    """`statistic` is (estimate - null value) / se, and `margin` is `critical` times `se`."""
 
     estimate: Number
     se: Number

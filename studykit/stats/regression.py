@@ -26,7 +26,7 @@ from studykit.stats.inference import (
 from studykit.stats.least_squares import Solution, solve_least_squares
 from studykit.stats.matrices import Matrix
 from studykit.stats.numbers import Exact, Interval, Number, confidence, exact, flag, positive, sqrt, whole
-from studykit.stats.result import Result, brief
+from studykit.stats.result import Columns, Result
 
 MAX_HAT_MATRIX = 200
 T = TypeVar("T")
@@ -247,9 +247,9 @@ class LinearModel(Result):
         tested = self.df and self._solution.rss
         titles = ("coef", "se", "t", "p") if tested else ("coef",)
         terms = ["intercept"] * self.intercept + [f"x{j}" for j in range(1, self.df_model + 1)]
-        yield "", "".join(f"{title:12}" for title in titles).rstrip()
+        yield "", Columns(titles)
         for term, *cells in zip(terms, *(getattr(self, title) for title in titles), strict=True):
-            yield term, "".join(f"{brief(cell):11} " for cell in cells).rstrip()
+            yield term, Columns(cells)
         overall = ("r2", "adj_r2", "f", "f_p") if tested and self.df_model else ()
         for name in ("n", "df", "rss", *(("sigma",) if self.df else ()), *overall):
             yield name, getattr(self, name)

@@ -27,15 +27,27 @@ class Result:
                 yield field.name, value
 
     def __str__(self) -> str:
-        rows = list(self._rows())
-        width = max((len(name) for name, _ in rows), default=0)
-        indent = "\n" + " " * (width + 4)
-        lines = [f"  {name:{width}}  " + brief(value).replace("\n", indent) for name, value in rows]
-        return "\n".join([self._heading(), *lines])
+        return brief(self)
+
+
+class Columns(tuple[object, ...]):
+    """A report's row whose cells line up with those of the rows around it."""
+
+
+def _report(result: Result, figures: int) -> str:
+    rows = list(result._rows())
+    width = max((len(name) for name, _ in rows), default=0)
+    indent = "\n" + " " * (width + 4)
+    lines = [f"  {name:{width}}  " + brief(value, figures).replace("\n", indent) for name, value in rows]
+    return "\n".join([result._heading(), *lines])
 
 
 def brief(value: object, figures: int = 4) -> str:
     """A value as a report shows it: numbers rounded and long lists cut short."""
+    if isinstance(value, Result):
+        return _report(value, figures)
+    if isinstance(value, Columns):
+        return " ".join(brief(cell, figures).ljust(figures + 7) for cell in value).rstrip()
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float | Fraction):
