@@ -24,7 +24,7 @@ class Answered(NamedTuple):
 
 @dataclass(frozen=True)
 class FollowUp:
-    """Asks whether an answer follows from the earlier ones. Calling it loads the engine; it can be pickled."""
+    """Whether an answer follows from the earlier ones. Calling it loads the engine; it can be pickled."""
 
     index: int  # In `Attempt.answers`.
     variant: Variant

@@ -204,7 +204,12 @@ class Collection:
 
     def _link(self, selector: str) -> list[str]:
         # The library knows how a path is read, and what to suggest for a misspelt id.
-        found = self.library.select([selector]).topics
+        found, items, faults = self.library.select([selector])
+        if "/" in selector.rstrip("/") and not Path(selector).expanduser().exists():
+            if not items:
+                raise StudykitError(str(faults[0]))
+            self.refresh()
+            return [item.id for item in items]
         known = {file.path.resolve() for deck in self.library.decks.values() for file in deck.files}
         if any(topic.file.resolve() not in known for topic in found):
             path = str(Path(selector).expanduser().resolve())

@@ -140,7 +140,7 @@ class Log:
         ]
 
     def __iter__(self) -> Iterator[tuple[int, int, int, int, int]]:
-        """(card, time, day, rating, milliseconds) of each rated review that stands, card by card, in order."""
+        """(card, time, day, rating, milliseconds) of each review that stands, card by card, in order."""
         columns = (reviews.c.card, reviews.c.time, reviews.c.day, reviews.c.rating, reviews.c.milliseconds)
         rated = stands & ~reviews.c.practice & (reviews.c.rating > literal_column("0"))
         query = select(*columns).where(rated).order_by(reviews.c.card, reviews.c.day, reviews.c.number)

@@ -149,7 +149,7 @@ class HistoryMerge:
         self._database.run_many(ADD_TO_DAY, rows)
 
     def _memories(self, log: Integers, gap: Integers, is_new: Any) -> dict[int, tuple[Any, ...]]:
-        """By card: whether its last review is an imported one, its last miss, and its memory but for `due`."""
+        """By card: whether its last review is imported, its last miss, and its memory but for `due`."""
         if not len(log):
             return {}
         card, day, grade = log[:, 0], log[:, 3], log[:, 4]

@@ -24,6 +24,7 @@ class _Rated(NamedTuple):
     retry: Entry | None
     rating: Rating
     receipt: Receipt
+    unbroken: bool  # Whether nobody else had rated the card since this sitting last did.
 
 
 class Sitting:
@@ -112,13 +113,14 @@ class Sitting:
             raise
         collection.rated_on(day)
         self._current = None
+        unbroken = self._versions.get(entry.card) == question.version
         self._versions[entry.card] = question.version + 1
         self._restored.pop(entry.card, None)
         self._queue.remove(entry)
         retry = None
         if grade == 1:
             self._queue.retry(retry := entry._replace(reason="practice" if practice else "again"))
-        self._rated.append(_Rated(entry, retry, RATINGS[grade - 1], receipt))
+        self._rated.append(_Rated(entry, retry, RATINGS[grade - 1], receipt, unbroken))
         leech = after.lapses > before.lapses and after.lapses >= collection.settings.leech_lapses
         return Outcome(RATINGS[grade - 1], None if practice else date.fromordinal(after.due or day), leech)
 
@@ -127,11 +129,13 @@ class Sitting:
         if not self._rated:
             return None
         collection = self._collection
-        entry, retry, _, receipt = self._rated[-1]
+        entry, retry, _, receipt, unbroken = self._rated[-1]
         version, now = self._versions[entry.card], milliseconds(collection.clock())
         with collection.database.writing:
             collection.log.withdraw(receipt, version, now)
         self._rated.pop()
+        if not unbroken:
+            self._rated = [rated for rated in self._rated if rated.entry.card != entry.card]
         self._versions[entry.card] = version + 1
         self._started.clear()
         if retry:

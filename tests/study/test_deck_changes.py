@@ -1,0 +1,120 @@
+import subprocess
+import sys
+
+import pytest
+
+from studykit.errors import StudykitError
+from studykit.store import compiler
+
+
+def reps(collection):
+    cards = map(collection.cards.load, collection.cards.find())
+    return {card.item.id: card.memory.reps for card in cards}
+
+
+@pytest.fixture
+def studied(desk):
+    path = desk.write("d/t.md", desk.cards("c", 2))
+    collection = desk.open()
+    desk.work(collection.study(new_limit=1))
+    return collection, path
+
+
+def test_only_changed_files_are_read(desk, studied, monkeypatch):
+    read, real = [], compiler.read_file
+    monkeypatch.setattr(compiler, "read_file", lambda file: read.append(file.topic) or real(file))
+    desk.write("d/u.md", desk.cards("u", 1))
+    desk.open()
+    desk.open()
+    assert read == ["u"]
+
+
+def test_edits_moves_and_renames_keep_history(desk, studied):
+    collection, path = studied
+    path.write_text(path.read_text().replace("Front", "Other"))
+    assert reps(desk.open()) == {"d/c0": 1, "d/c1": 0}
+    path = path.rename(path.with_name("moved.md"))
+    assert reps(desk.open()) == {"d/c0": 1, "d/c1": 0}
+    path.write_text(path.read_text().replace("## c0", "## retitled"))
+    assert reps(desk.open()) == {"d/retitled": 1, "d/c1": 0}
+    path.parent.rename(path.parent.with_name("e"))
+    collection.refresh()
+    assert reps(collection) == {"e/retitled": 1, "e/c1": 0}
+
+
+@pytest.mark.parametrize("harm", [b"\xff\xfe broken", b"## c0\nQ: no answer\n", None])
+def test_a_broken_or_deleted_file_sleeps_and_wakes_in_mid_sitting(desk, studied, harm):
+    collection, path = studied
+    sitting, text = collection.study(), path.read_bytes()
+    question = sitting.next()
+    path.write_bytes(harm) if harm else path.unlink()
+    assert reps(desk.open()) == {}
+    assert bool(collection.faults) == bool(harm)
+    sitting.rate(question, "good")
+    assert sitting.next() is None
+    path.write_bytes(text)
+    assert reps(desk.open()) == {"d/c0": 1, "d/c1": 1}
+    assert not collection.faults
+
+
+def test_an_edit_shows_in_the_open_sitting(desk, studied):
+    collection, _ = studied
+    sitting = collection.study()
+    card = sitting.next().card
+    collection.cards.edit(card, collection.cards.source(card).replace("Front", "Better"))
+    assert sitting.next().front == "Better c1?"
+    with pytest.raises(StudykitError):
+        collection.cards.edit(card, "## c1\nQ: no answer")
+    collection.cards.add("d", "t", "## extra\nQ: More?\nA: Yes.")
+    assert desk.ids(sitting) == ["d/c1", "d/extra"]
+
+
+def test_a_duplicate_is_a_fault_until_one_copy_goes(desk, studied):
+    collection, path = studied
+    desk.write("d/z.md", "## c0\nQ: Twin?\nA: Yes.\n")
+    collection.refresh()
+    assert [fault.file.name for fault in collection.faults] == ["z.md"]
+    path.write_text("## c1\nQ: Alone?\nA: Yes.\n")
+    collection.refresh()
+    card = collection.cards.load(*collection.cards.find("d/c0"))
+    assert (card.item.parts[0].front, card.memory.reps, collection.faults) == ("Twin?", 1, [])
+
+
+def test_an_override_replaces_a_bundled_item_until_it_is_removed(desk, tmp_path):
+    (tmp_path / "shelf/d").mkdir(parents=True)
+    text = "# T\n\nLesson.\n\n" + desk.cards("c", 2)
+    (tmp_path / "shelf/d/t.md").write_text(text)
+    collection = desk.open(tmp_path / "shelf")
+    card = desk.work(collection.study())[0].card
+    collection.cards.edit(card, "## c0\nQ: Mine?\nA: Yes.")
+    assert (tmp_path / "shelf/d/t.md").read_text() == text
+    (tmp_path / "shelf/d/t.md").write_text(text + desk.cards("more", 1))
+    collection.refresh()
+    assert collection.cards.item(card).parts[0].front == "Mine?"
+    assert collection.course.topics["d:t"].lesson == "Lesson."
+    collection.cards.remove(card)
+    assert collection.cards.item(card).parts[0].front == "Front c0?"
+    assert reps(collection) == {"d/c0": 1, "d/c1": 1, "d/more0": 0}
+
+
+def test_each_cloze_is_a_card(desk):
+    desk.write("d.md", "## x\n{{c1::One}} and {{c2::two}}.\n")
+    first, second = desk.work(desk.open().study())
+    assert ("One" in first.front, "One" in second.front, "One" in first.back) == (False, True, True)
+    desk.write("d.md", "## x\nOne and {{c2::two}}.\n")
+    assert desk.open().cards.find() == [second.card]
+
+
+def test_a_path_joins_the_collection_where_it_lies(desk, tmp_path):
+    (tmp_path / "notes.md").write_text(desk.cards("c", 2))
+    assert desk.ids(desk.open().study(str(tmp_path / "notes.md"))) == ["notes/c0", "notes/c1"]
+    assert reps(desk.open()) == {"notes/c0": 1, "notes/c1": 1}
+
+
+def test_opening_and_studying_load_nothing_heavy(desk, studied):
+    script = (
+        "import studykit, sys\n"
+        "with studykit.Collection(bundled=None) as c: s = c.study(); c.decks(); s.rate(s.next(), 'good')\n"
+        "print(sorted({'numpy', 'scipy', 'sympy', 'alembic', 'textual'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
