@@ -1,0 +1,277 @@
+"""Kill, starve and race real processes, and count the times that the collection came through.
+
+Each trial raises AssertionError if anything was lost. The tests run a few of each.
+"""
+
+import argparse
+import multiprocessing
+import os
+import shutil
+import sqlite3
+import tempfile
+import time
+from collections import Counter
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from random import Random
+from unittest.mock import patch
+
+from studykit import Collection
+from studykit.errors import StaleError, StorageError
+from studykit.store import migrate, tables
+from studykit.study import doctor
+from studykit.study.intake import History
+
+CARDS, IMPORTED, REVIEWS_EACH, FILES = 400, 600, 5, 6
+
+_FORKS = "forkserver" in multiprocessing.get_all_start_methods()
+PROCESSES = multiprocessing.get_context("forkserver" if _FORKS else "spawn")
+if _FORKS:
+    PROCESSES.set_forkserver_preload(["studykit.study.collection", "studykit.study.merge", migrate.__name__])
+
+# Stands in for a future schema. It rewrites the tables that hold the history, as a real one might.
+NEXT_SCHEMA = """
+import sqlalchemy as sa
+from alembic import op
+revision, down_revision = "next", "{current}"
+def upgrade():
+    for table in ("reviews", "days", "cards"):
+        with op.batch_alter_table(table, recreate="always") as batch:
+            batch.add_column(sa.Column("added", sa.Integer))
+"""
+
+
+def deck(prefix, count):
+    return "".join(f"## {prefix}-{n}\nQ: Front {prefix} {n}?\nA: Back {n}.\n\n" for n in range(count))
+
+
+def opened(home):
+    return Collection(home, bundled=None)
+
+
+def prepare(home):
+    """A collection with some history, and the reviews that it acknowledged."""
+    (home / "decks/own").mkdir(parents=True)
+    (home / "decks/own/first.md").write_text(deck("c", CARDS))
+    acknowledged = []
+    reviewing(home, acknowledged.append, 20)
+    return acknowledged[1:]
+
+
+def reviewing(home, tell, count=150):
+    with opened(home) as collection:
+        sitting = collection.study(new_limit=CARDS)
+        tell("started")
+        for _ in range(count):
+            if not (question := sitting.next()):
+                break
+            with suppress(StaleError):
+                sitting.rate(question, "good")
+                tell(question.card)
+
+
+def importing(home, tell):
+    log = [(1_700_000_000_000 + turn * 86_400_000, 3, 4000) for turn in range(REVIEWS_EACH)]
+    names = [f"in/f{file}-{n}" for file in range(FILES) for n in range(IMPORTED // FILES)]
+    with opened(home) as collection, collection.importing() as intake:
+        tell("started")
+        (intake.folder / "in").mkdir()
+        for file in range(FILES):
+            (intake.folder / f"in/f{file}.md").write_text(deck(f"f{file}", IMPORTED // FILES))
+        intake.commit(History(name, reviews=log) for name in names)
+
+
+def compiling(home, tell):
+    (home / "decks/own/first.md").unlink()
+    (home / "decks/own/renamed.md").write_text(deck("c", CARDS).replace("## c-", "## new-id-"))
+    (home / "decks/own/second.md").write_text(deck("more", IMPORTED))
+    tell("started")
+    opened(home).close()
+
+
+@contextmanager
+def next_release(home):
+    scripts = home.parent / f"{home.name}-scripts"
+    if not scripts.exists():
+        shutil.copytree(migrate.SCRIPTS, scripts)
+        (scripts / "versions/next.py").write_text(NEXT_SCHEMA.format(current=tables.REVISION))
+    with patch.object(migrate, "SCRIPTS", scripts), patch.object(tables, "REVISION", "next"):
+        yield
+
+
+def migrating(home, tell):
+    with next_release(home):
+        tell("started")
+        opened(home).close()
+
+
+JOBS = (reviewing, importing, compiling, migrating)
+
+
+def _child(job, home, pipe):
+    try:
+        job(home, pipe.send)
+        pipe.send("finished")
+    except StorageError as error:
+        pipe.send(f"refused: {error}")
+
+
+def start(job, home):
+    ours, theirs = PROCESSES.Pipe(duplex=False)
+    process = PROCESSES.Process(target=_child, args=(job, home, theirs))
+    process.start()
+    theirs.close()
+    return process, ours
+
+
+def heard(process, pipe):
+    messages = []
+    with pipe, suppress(EOFError, OSError):
+        while True:
+            messages.append(pipe.recv())
+    process.join()
+    return messages
+
+
+def verify(home, acknowledged, unanswered=0):
+    """`unanswered` ratings may have been saved in the instant before they could be acknowledged."""
+    with opened(home) as collection:
+        faults = [finding.what for finding in doctor.examine(collection) if finding.fault]
+        assert not faults, faults
+        own = set(collection.cards.find("own"))
+        logged = Counter(card for card, *_ in collection.log if card in own)
+        assert not Counter(acknowledged) - logged, "an acknowledged review is missing"
+        assert (logged - Counter(acknowledged)).total() <= unanswered, "a review is doubled or made up"
+        figures = collection.statistics()
+        return figures.cards - CARDS, figures.reviews - logged.total()
+
+
+def kills(job, count, scratch, rng):
+    """Yields once for each kill that lands before the job has finished."""
+    before = prepare(scratch / "start")
+    span = None
+    for trial in range(20 * count):
+        home = shutil.copytree(scratch / "start", scratch / f"trial-{trial}")
+        process, pipe = start(job, home)
+        assert pipe.recv() == "started"
+        began = time.monotonic()
+        if span is not None:
+            time.sleep(rng.uniform(0, span))
+            process.kill()
+        messages = heard(process, pipe)
+        if span is None or "finished" in messages:
+            span = time.monotonic() - began
+            continue
+        yield lambda home=home, messages=messages: _after_kill(job, home, before + messages)
+        shutil.rmtree(home)
+        if not (count := count - 1):
+            return
+    raise AssertionError("the job kept finishing before it was killed")
+
+
+def _after_kill(job, home, acknowledged):
+    if job is migrating:
+        with next_release(home):
+            assert verify(home, acknowledged) == (0, 0)
+    elif job is importing:
+        whole = (IMPORTED, IMPORTED * REVIEWS_EACH)
+        assert verify(home, acknowledged) in ((0, 0), whole), "half an import"
+        importing(home, lambda message: None)
+        assert verify(home, acknowledged) == whole
+    else:
+        assert verify(home, acknowledged, job is reviewing) == (IMPORTED if job is compiling else 0, 0)
+
+
+def two_copies(home):
+    """Both start on an empty home at once, and race for the same cards."""
+    (home / "decks/own").mkdir(parents=True)
+    (home / "decks/own/first.md").write_text(deck("c", CARDS))
+    outputs = [heard(*copy) for copy in [start(reviewing, home), start(reviewing, home)]]
+    assert all(output[-1:] == ["finished"] for output in outputs), [output[-1:] for output in outputs]
+    cards = [card for output in outputs for card in output[1:-1]]
+    assert len(cards) == len(set(cards)) >= 150
+    verify(home, cards)
+
+
+def _on_a_full_disk(home, tell):
+    import resource
+
+    room = int((home / "room").read_text())
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+    reviewing(home, tell)
+
+
+def _without_permission(home, tell):
+    if os.geteuid() == 0:
+        os.seteuid(65534)  # Permissions do not bind root.
+    reviewing(home, tell)
+
+
+def _refusal(job, home, before, words):
+    *messages, last = heard(*start(job, home))
+    assert words in str(last), last
+    return before + messages[1:]
+
+
+def full_disk(home, room):
+    """No file may grow past `room` bytes."""
+    before = prepare(home)
+    (home / "room").write_text(str(room))
+    verify(home, _refusal(_on_a_full_disk, home, before, "full or failing"))
+
+
+def read_only(home):
+    before = prepare(home)
+    paths = [home, home / "collection.db"]
+    for path in paths:
+        path.chmod(0o555)
+    try:
+        assert _refusal(_without_permission, home, before, "writable") == before
+    finally:
+        for path in paths:
+            path.chmod(0o755)
+    verify(home, before)
+
+
+def newer_version(home):
+    before = prepare(home)
+    with closing(sqlite3.connect(home / "collection.db", isolation_level=None)) as connection:
+        connection.execute("UPDATE alembic_version SET version_num = 'from-the-future'")
+    contents = (home / "collection.db").read_bytes()
+    _refusal(reviewing, home, before, "newer version")
+    assert (home / "collection.db").read_bytes() == contents
+
+
+def report(name, trials):
+    held = total = 0
+    for total, trial in enumerate(trials, 1):  # noqa: B007
+        try:
+            trial()
+            held += 1
+        except AssertionError as error:
+            print(f"<!-- {name}: {error} -->")
+    print(f"| {name} | {held} of {total} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true")
+    count, few = (3, 2) if parser.parse_args().quick else (50, 10)
+    rng = Random(1)
+    print("| Fault | Held |\n|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        scratch.chmod(0o755)
+        for job in JOBS:
+            report(f"Killed while {job.__name__}", kills(job, count, scratch / job.__name__, rng))
+        trials = {"Two copies at once": two_copies, "A database from a newer version": newer_version}
+        if os.name == "posix":
+            trials["Full disk"] = lambda home: full_disk(home, rng.randrange(10_000, 1_000_000))
+            trials["Read-only home"] = read_only
+        for name, trial in trials.items():
+            homes = (scratch / f"{name}-{n}" for n in range(few))
+            report(name, (lambda trial=trial, home=home: trial(home) for home in homes))
+
+
+if __name__ == "__main__":
+    main()
