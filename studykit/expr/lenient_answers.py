@@ -9,7 +9,7 @@ from studykit.expr.lenient_text import bracketed, split
 from studykit.expr.lenient_tokens import CONSTANTS
 from studykit.expr.tree import Binary, Call, Name, Node, Unary, Vector, children
 
-PLUS_MINUS = r"±|\+ ?-(?!-)"
+PLUS_MINUS = r"±|\+ ?-(?!-)|-\+"
 _LESS, _GREATER = r"<=?", r">=?"
 
 
@@ -22,6 +22,13 @@ def read_number(text: str, reader: Reader) -> Node:
     if re.search("[<>]", text):
         raise ExpressionError("That is an inequality. Give the value itself.")
     return quantity(text, reader)
+
+
+def restatements(text: str) -> list[str]:
+    """The forms in `1/8 (0.125)` or `1/8 or 12.5%`, which may be one value given twice."""
+    text = without_prose(text)
+    found = re.fullmatch(r"([-\d./%]+) \(([-\d./ %]+)\)", text)
+    return list(found.groups()) if found else split(text, r",? (?:or|i\.e\.,?) ")
 
 
 def quantity(text: str, reader: Reader) -> Node:
@@ -50,8 +57,10 @@ def read_interval(text: str, reader: Reader) -> Vector:
         text,
         flags=re.I,
     )
-    text = re.sub(r"^.*?\b(?:between|from) (?=[-\d.(])", "", without_prose(text), flags=re.I)
-    inside = _unwrapped(re.sub(r"^\](.*)[\[\]]$|^\[(.*)\[$|^c\((.*)\)$", r"(\1\2\3)", text))
+    text = re.sub(r"^(?!.*\bnot\b).*?\b(?:between|from) (?=[-\d.(])", "", without_prose(text), flags=re.I)
+    inside = _unwrapped(re.sub(r"^\](.*)[\[\]]$|^\[(.*)\[$|^c\((.*)\)$|^<(.*)>$", r"(\1\2\3\4)", text))
+    if shared := re.fullmatch(r"[(\[]?(-?[\d.]+)( ?(?:-|±|\+-|to|,) ?)([\d.]+)(?:[)\]] ?%| ?%[)\]]?)", text):
+        inside = f"{shared[1]}%{shared[2]}{shared[3]}%"
     if len(halves := split(inside, PLUS_MINUS)) == 2:
         centre, margin = (quantity(half, reader) for half in halves)
         return Vector((Binary("-", centre, margin), Binary("+", centre, margin)))
@@ -59,7 +68,7 @@ def read_interval(text: str, reader: Reader) -> Vector:
         return _inequality(inside, reader)
     for separator in (
         ";",
-        r",? (?:to|and) ",
+        r",? (?:to|and) |~",
         r"(?<!\.)\.\.\.?",
         ",",
         ", ",

@@ -41,7 +41,9 @@ _FAMILIES = {
 _BY_NAME = {
     name: family for family, (others, *_) in _FAMILIES.items() for name in (family.lower(), *others.split())
 }
-_SD = dict.fromkeys(("sd", "sigma", "s", "std", "stdev", "standarddeviation", "scale", "sdlog"), "sd")
+_SD = dict.fromkeys(
+    ("sd", "sigma", "s", "std", "stdev", "stddev", "standarddeviation", "scale", "sdlog"), "sd"
+)
 _ALTERNATIVES = {
     "Normal": _SD,
     "LogNormal": _SD,
@@ -66,14 +68,17 @@ _HEAD = re.compile(
 
 
 def read_law(text: str, reader: Reader) -> Call:
-    text = re.sub(r"^.*?(?:~|\b(?:is|follows|has)\b|->|→)|(?<!\.)\.$", "", text).strip()
+    text = re.sub(
+        r"^.*?(?:~|\b(?:is|follows|has)\b|→)|(?<!\.)\.$", "", re.sub(r"(?<=[A-Za-z]) ?~ ?(?=\()", "", text)
+    )
+    text = re.sub(r",? approx\w*$", "", text.strip())
     if re.match(r"[^=(\[{]*(?:\([^()]*\))? ?[=:] ?[A-Za-z]", text) and " with " not in text:
         text = without_prose(text, reader.symbols)
     text = re.sub(r"^(?:approx\w*\.?|asymptotically|about|≈) ?", "", text, flags=re.IGNORECASE)
     text = " ".join(_FILLER.sub("", text).replace(JOIN, "").split(" ")).replace("  ", " ").strip()
     text = re.sub(r"^chi_(\{.*?\}|\w+)\^\{?2\}?$", r"chi2_\1", text)
     head = _HEAD.match(text)
-    name = re.sub(r"\W", "", head[1]).lower() if head else text
+    name = re.sub(r"\W", "", head[1]).lower().removesuffix("dist") if head else text
     rest = text[head.end() :].strip() if head else ""
     if not rest and name in _STANDARD:
         return call(_STANDARD[name], Number(0), Number(1))
@@ -90,7 +95,7 @@ def read_law(text: str, reader: Reader) -> Call:
 def _with_parameters(family: str, text: str, reader: Reader) -> Call:
     slots = [names.split() for names in _FAMILIES[family][1:]]
     text = re.sub(r"^parameters? ", "", _DF.sub("", text)).strip()
-    items = (entries(text, len(slots)) if re.search("[,;]| and ", text) else [text]) if text else []
+    items = (entries(text, len(slots)) if len(slots) > 1 else [text]) if text else []
     if len(items) != len(slots):
         raise ExpressionError(f"Give the parameters as in {_usage(family)}.")
     given: dict[int, tuple[str, Node]] = {}

@@ -6,10 +6,10 @@ from studykit.errors import ExpressionError
 from studykit.expr.lenient_text import GREEK, JOIN, split
 from studykit.expr.lenient_tokens import CONSTANTS, FUNCTIONS
 
-_EQUALS = r"(?<![<>!])=|[≈~∝]| in (?=[(\[{])"
+_EQUALS = r"^>=|(?<![<>!])=|[≈∝→]|(?<!\d)(?<!\d )~| in (?=[(\[{])"
 _SENTENCE = re.compile(
     r"^[^=<>≈~(\[{]{0,200}?(?:\([^()]*\)[^=<>≈~(\[{]{0,80}?)?"
-    r"(?:\b(?:is|are|equals|be|get|got|follows)\b:?|:) ?"
+    r"(?:\b(?:is|are|equals|be|get|got|follows)[ :]|:) ?"
 )
 _HEDGE = re.compile(
     r"^(?:(?:about|approx(?:imately)?\b\.?|roughly|around|circa|ca?\.(?= )|nearly|exactly"
@@ -17,126 +17,38 @@ _HEDGE = re.compile(
     re.IGNORECASE,
 )
 _REMARK = re.compile(
-    r"[,;.]? ?\((?:(?:rounded |correct )?(?:to )?\d+ ?(?:s\.?f|d\.?p|sig|dec)[a-z. ]*|[a-z][a-z .-]+|\d+% [a-z ]+"
+    r"[,;.]? ?\((?:(?:rounded |correct )?(?:to )?\d+ ?(?:s\.?f|d\.?p|sig|dec)[a-z. ]*"
+    r"|[a-z][a-z .-]+|\d+% [a-z ]+"
     r"|df ?= ?[\d.]+)\)$"
-    r"|,? (?:rounded |correct )?to (?:\d+|two|three|four) ?(?:s\.?f|d\.?p|sig|dec)[a-z. ]*$"
+    r"|,? (?:at|with) \d+% ?[a-z ]*$"
+    r"|,? (?:rounded |correct )?(?:to )?(?:\d+|two|three|four) ?(?:s\.?f|d\.?p|sig|dec)[a-z. ]*$"
     r"|[,;.]? (?:so|which|therefore|hence|thus|since|because|using) .*$",
     re.IGNORECASE,
 )
 
-_SMALL = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-]
+
+def _words(text: str) -> list[str]:
+    return text.split()
+
+
+_SMALL = _words("zero one two three four five six seven eight nine ten eleven twelve")
 _SPOKEN = {word: str(value) for value, word in enumerate(_SMALL)} | {
     f"{article}{word}": f"1/{value}"
-    for word, value in (("half", 2), ("third", 3), ("quarter", 4))
+    for word, value in (("half", 2), ("third", 3), ("quarter", 4), ("fifth", 5), ("eighth", 8), ("tenth", 10))
     for article in ("", "a ", "one ", "one-")
 }
 _MULTIPLES = {"hundred": "100", "thousand": "1000", "million": "10^{6}", "billion": "10^{9}"}
-_SHORT_UNITS = {
-    *[
-        "g",
-        "m",
-        "s",
-        "h",
-        "l",
-        "L",
-        "K",
-        "V",
-        "W",
-        "C",
-        "F",
-        "kg",
-        "mg",
-        "µg",
-        "lb",
-        "oz",
-        "km",
-        "cm",
-        "mm",
-        "nm",
-        "um",
-        "mi",
-        "ft",
-        "in",
-        "yd",
-        "ml",
-        "mL",
-        "dl",
-        "dL",
-        "cl",
-        "cc",
-        "ms",
-        "ns",
-        "hr",
-        "yr",
-    ],
-    *["Hz", "Pa", "kW", "mV", "mA", "kJ", "dB", "kB", "KB", "MB", "GB", "df", "sd", "SD", "se", "SE", "pp"],
-}
+_SHORT_UNITS = _words(
+    "g m s h l L K V W C F kg mg lb oz km cm mm nm um mi ft in yd ml mL dl dL cl cc ms ns hr yr "
+    "Hz Pa kW mV mA kJ dB kB KB MB GB df sd SD se SE pp of on"
+)
 _CHANGES_THE_VALUE = {
-    *[
-        "or",
-        "and",
-        "not",
-        "no",
-        "less",
-        "more",
-        "fewer",
-        "than",
-        "least",
-        "most",
-        "above",
-        "below",
-        "over",
-        "under",
-        "greater",
-        "smaller",
-        "higher",
-        "lower",
-        "to",
-    ],
-    *[
-        "half",
-        "halves",
-        "third",
-        "thirds",
-        "quarter",
-        "quarters",
-        "fifths",
-        "tenths",
-        "hundredths",
-        "thousandths",
-        "dozen",
-        "trillion",
-        "lakh",
-    ],
-    *[
-        "recurring",
-        "repeating",
-        "factorial",
-        "choose",
-        "doubled",
-        "twice",
-        "mod",
-        "xbar",
-        "ybar",
-        "phat",
-        "permille",
-        "ppm",
-        "millions",
-    ],
+    *_words("or and not no less more fewer than least most below over under greater smaller higher lower to"),
+    *_words("half halves third thirds quarter quarters fifths tenths hundredths thousandths dozen trillion"),
+    *_words(
+        "lakh millions permille ppm recurring repeating factorial choose doubled twice mod xbar ybar phat"
+    ),
+    *_words("wrong false off square cube inverse reciprocal double neg opposite complement"),
     *_SMALL,
     *_MULTIPLES,
     *CONSTANTS,
@@ -144,7 +56,7 @@ _CHANGES_THE_VALUE = {
     *(name for name in FUNCTIONS if name not in ("min", "sec")),
 }
 _UNIT = re.compile(
-    rf"(?<=[\d)%.}}])( ?)((?:°|[^\W\d_])(?:[^\W\d_]|[ /.°'{JOIN}]|(?<=[a-z])\^\{{?-?\d\}}?)*)$"
+    rf"(?<=[\d)%.}}])( ?)((?:°|/(?=[a-z]{(2,)}$)|[^\W\d_])(?:[^\W\d_]|[ /.°'{JOIN}]|(?<=[a-z])\^\{{?-?\d\}}?)*)$"
 )
 
 
@@ -156,8 +68,16 @@ def without_prose(text: str, symbols: frozenset[str] = frozenset()) -> str:
     if (sentence := _SENTENCE.match(text)) and not re.search(r"\b(?:not|or)\b|^[\d. ]+:", sentence[0]):
         text = text[sentence.end() :]
     *labels, text = split(text, _EQUALS)
-    if any(len(split(label, r"[,;] | or | and ")) > 1 for label in labels[1:]):
-        raise ExpressionError("That is several values where one is wanted.")
+    clauses = [split(label, r"[,;] | or | and | where ") for label in labels]
+    if any(len(c) > 1 and (place or re.search(r"[\d+*/^]", c[0])) for place, c in enumerate(clauses)):
+        raise ExpressionError("That is several statements. Give one answer, written out in full.")
+    if (
+        labels
+        and re.fullmatch(r"-?[\d./]+%?", labels[-1])
+        and text.isalpha()
+        and text not in (*symbols, *CONSTANTS)
+    ):
+        return labels[-1]
     return _HEDGE.sub("", text).strip()
 
 
@@ -177,27 +97,28 @@ def without_domain(text: str) -> str:
     head = split(text, r"[,;]| (?:for|where|when|if|on|with)\b")[0]
     rest = text[len(head) :]
     is_domain = re.search(r"[<>]|\bin\b|\.\.\.", rest) and not re.search(r"\belse\b(?! ?0?$)", rest)
-    return head if is_domain else text
+    return head if is_domain or re.fullmatch(r",? where \w+ (?:is|denotes) [a-z ]+\.?", rest) else text
 
 
 def without_units(text: str) -> str:
     """A quantity as bare arithmetic. Words that would change its value are left in, to be refused."""
     if text.lower() in _SPOKEN:
         return _SPOKEN[text.lower()]
+    text = re.sub(r"(?<=\d) (?=E[-+]?\d)|(?<=\d)th$|(?<=\d)\.\.$|\b(?:[mM]ath|np|numpy)\.", "", text)
     text = re.sub(r"^(\d+) in (\d+)$", r"\1/\2", text)
     text = re.sub(rf"(?<=\d) ({'|'.join(_MULTIPLES)})\b", lambda found: "*" + _MULTIPLES[found[1]], text)
     text = re.sub(r"^[a-zA-Z][a-zA-Z -]*(?= -?\.?\d)", _without_label, text).strip()
     if not (unit := _UNIT.search(text)):
         return text
     words = re.findall(r"[^\W\d_]+", unit[2].replace(f"mu{JOIN}", "m"))
-    if any(word.lower() in _CHANGES_THE_VALUE for word in words):
+    if any(word.lower() in _CHANGES_THE_VALUE for word in words) or words[:1] == ["above"]:
         return text
     named = not words or words[0] in _SHORT_UNITS or (len(words[0]) > 2 and not words[0].startswith("sqrt"))
-    return text[: unit.start()] if named or words[0] in ("of", "on") else text
+    return text[: unit.start()] if named else text
 
 
 def _without_label(found: re.Match[str]) -> str:
     """The `p-value` of `p-value 0.03`."""
     words = re.findall("[a-z]+", found[0].lower())
-    is_label = len(words[-1]) > 2 and found[0][-1] != "-" and not _CHANGES_THE_VALUE.intersection(words)
+    is_label = found[0][-1] != "-" and not (_CHANGES_THE_VALUE | {"above", "x"}).intersection(words)
     return "" if is_label and words[-1] not in FUNCTIONS else found[0]

@@ -33,7 +33,7 @@ _PHRASES = (
         r"\b([a-z]+) ?\(([^()]*)\)(?= ?[<>])",
         lambda found: f"|{found[2]}|" if found[1].lower() == "abs" else found[0],
     ),
-    (r"(?<![\w.])(\d+) ?(?:-|to|through) ?(\d+)(?![\w.])(?=$|[,}])(?<![<>=].{0})", r"\1..\2"),
+    (r"(?<![\w.])(\d+) ?(?:-|:|to|through) ?(\d+)(?![\w.])(?=$|[,}])(?<![<>=].{0})", r"\1..\2"),
 )
 _VARIABLE = re.compile(
     rf"(?:chi\^\{{?2\}}?|(?:sum|Sigma)[ {JOIN}]?\(?\w+\)?"
@@ -44,7 +44,7 @@ _X = Name("x")
 
 
 def read_set(text: str, reader: Reader) -> SetBuilder:
-    text = _LEAD.sub("", re.sub(r"(?<!\.)\.$", "", text))
+    text = _LEAD.sub("", re.sub(r"(?<!\.)\.$|, \w+ (?:an )?integer$", "", text))
     text = re.sub(r"^[^<>=!(\[{|]*?(?:=|:| is| are) ?(?=[{(\[∅]|[^<>=]*[<>])", "", text)
     for pattern, replacement in _PHRASES[: -1 if re.search("[<>]", text) else None]:
         text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)

@@ -9,75 +9,12 @@ MAX_CHARACTERS = 1000
 JOIN = "\x1f"
 """Ends a name without being a space: the λ of `λx` is a name of its own, but is written tight."""
 
-_LETTERS = [
-    "α",
-    "alpha",
-    "β",
-    "beta",
-    "γ",
-    "gamma",
-    "δ",
-    "delta",
-    "ε",
-    "epsilon",
-    "ζ",
-    "zeta",
-    "η",
-    "eta",
-    "θ",
-    "theta",
-    "ι",
-    "iota",
-    "κ",
-    "kappa",
-    "λ",
-    "lambda",
-    "μ",
-    "mu",
-    "ν",
-    "nu",
-    "ξ",
-    "xi",
-    "π",
-    "pi",
-    "ρ",
-    "rho",
-    "σ",
-    "sigma",
-    "τ",
-    "tau",
-    "υ",
-    "upsilon",
-    "φ",
-    "phi",
-    "χ",
-    "chi",
-    "ψ",
-    "psi",
-    "ω",
-    "omega",
-    "Γ",
-    "Gamma",
-    "Δ",
-    "Delta",
-    "Θ",
-    "Theta",
-    "Λ",
-    "Lambda",
-    "Ξ",
-    "Xi",
-    "Π",
-    "Pi",
-    "Σ",
-    "Sigma",
-    "Φ",
-    "Phi",
-    "Ψ",
-    "Psi",
-    "Ω",
-    "Omega",
-]
-GREEK = dict(zip(_LETTERS[::2], _LETTERS[1::2], strict=True))
+_LETTERS = (
+    "α alpha β beta γ gamma δ delta ε epsilon ζ zeta η eta θ theta ι iota κ kappa λ lambda μ mu ν nu ξ xi "
+    "π pi ρ rho σ sigma τ tau υ upsilon φ phi χ chi ψ psi ω omega "
+    "Γ Gamma Δ Delta Θ Theta Λ Lambda Ξ Xi Π Pi Σ Sigma Φ Phi Ψ Psi Ω Omega"
+)
+GREEK = dict(re.findall(r"(\w) (\w\w+)", _LETTERS))
 
 _SIGNS = str.maketrans(
     {
@@ -92,6 +29,7 @@ _SIGNS = str.maketrans(
         **{"≠": "!=", "∼": "~", "˜": "~", "ˆ": "^", "∣": "|", "∖": " \\ ", "。": ".", "、": ",", "∑": "Σ"},
         **{"∞": f"{JOIN}inf{JOIN}", "√": f"{JOIN}sqrt{JOIN}", "∛": f"{JOIN}cbrt{JOIN}", "∈": " in "},
         **{"⌊": " floor(", "⌋": ")", "⌈": " ceil(", "⌉": ")", "⋃": "∪", "∨": " or ", "∧": " and "},
+        **{"∓": "±", "⟨": "(", "⟩": ")", "‰": "%/10", "⇒": "→", "⟶": "→", "⟹": "→"},
         **{"⋯": "...", "Ø": "∅", "ø": "∅", "¯": "\u0304", "º": "°", "\n": "; "},
     }
 )
@@ -101,6 +39,7 @@ _COMMANDS = {
     **dict.fromkeys(("ge", "geq", "geqslant"), ">="),
     **dict.fromkeys(("dots", "ldots", "cdots"), "..."),
     **dict.fromkeys(("vert", "lvert", "rvert", "mid"), "|"),
+    **dict.fromkeys(("to", "rightarrow", "longrightarrow", "Rightarrow", "implies"), "→"),
     **dict.fromkeys(("quad", "qquad"), " "),
     **dict.fromkeys(("left", "right", "big", "Big", "bigl", "bigr", "Bigl", "Bigr", "bigg"), ""),
     **dict.fromkeys(("displaystyle", "textstyle", "limits", "rm"), ""),
@@ -131,6 +70,7 @@ _TEMPLATES = {
     **dict.fromkeys(("bar", "overline"), "{}\u0304"),
     **dict.fromkeys(("hat", "widehat"), "{}\u0302"),
     **dict.fromkeys(("tilde", "widetilde"), "{}\u0303"),
+    "xrightarrow": "→{:.0}",
     "sqrt": JOIN + "sqrt({})",
 }
 _ACCENTS = {"\u0304": "bar", "\u0305": "bar", "\u0302": "hat", "\u0303": "tilde"}
@@ -140,15 +80,28 @@ _VULGAR = re.compile(r"(?:(\d{1,9}) ?)?([¼-¾⅐-⅞])")
 _WORDS = {
     "plus or minus": "±", "plus minus": "±", "plus": "+", "minus": "-", "negative": "-", "times": "*",
     "divided by": "/", "out of": "/", "squared": "^{2}", "cubed": "^{3}", "percent": "%", "per cent": "%",
-    "pct": "%", "square root of": "sqrt", "to the power of": "^", "infinity": "inf", "infty": "inf", "oo": "inf",
+    "pct": "%", "square root of": "sqrt", "to the power of": "^",
+    "infinity": "inf", "infty": "inf", "oo": "inf",
 }  # fmt: skip
 _WORD = re.compile(rf"(?<![A-Za-z])(?<!chi[- ])({'|'.join(_WORDS)})(?![A-Za-z]|[- ]bin)", re.IGNORECASE)
-_DIGRAPHS = {"**": "^", "+/-": "±", "=<": "<=", "=>": ">=", "<>": "!=", "~=": "≈", "==": "=", ":=": "="}
+_DIGRAPHS = {
+    "**": "^",
+    "+/-": "±",
+    "-/+": "±",
+    "->": "→",
+    "=<": "<=",
+    "=>": ">=",
+    "<>": "!=",
+    "~=": "≈",
+    "==": "=",
+    ":=": "=",
+}
 
 
 def normalize(text: str) -> str:
     _check_length(text)
     text = re.sub(r"(?<=[R})\]]) \\ ", "∖", text.strip().replace(JOIN, "").replace("{,}", ","))
+    text = re.sub(r'^(\*\*|["“])(.+)(?:\1|”)$', r"\2", re.sub(r"(?<![\d.])0·(?=\d)", "0.", text))
     if "\\" in text:
         text = _without_latex(text.replace("$", ""))
     text = text.translate(_SIGNS) if text.isascii() else _without_unicode(text)

@@ -128,8 +128,10 @@ def _respelled(text: str, symbols: frozenset[str]) -> str:
     text = re.sub(r"(?<![\w.])(\d+)c(\d+)", r"binomial(\1, \2)", text) if not symbols else text
     text = re.sub(r"(?<![A-Za-z])log_?(10|2)(?= ?\()|(?<![A-Za-z])log_(\d+|[a-z])", r"log _{\1\2}", text)
     text = re.sub(rf"(?<=\w)(?<!log)_(?:\{{{JOIN}?(\w+)\}}|\((\w+)\)|\{{\((\w+)\)\}})", r"_\1\2\3", text)
+    if symbols:
+        text = re.sub(r"(?<=[A-Za-z)])\.(?=[A-Za-z(])", "*", text)
     if not any(symbol[0] in "xX" for symbol in symbols):
-        text = re.sub(r"(?<=[\d)!]) ?[xX] ?(?=[\d(.])", "*", text)
+        text = re.sub(r"(?<=[\d)!]) ?[xX] ?(?=[\d(.])|(?<=[\w)]) x (?=[\w(])", "*", text)
     return re.sub(r"(?<![\w.])[I1]_?(?=[({\[][^()]*[<>])", "", text)
 
 

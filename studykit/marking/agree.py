@@ -1,4 +1,4 @@
-"""Whether another route to an answer, such as a `verify` line, reaches the key itself and not just its bands."""
+"""Whether another route to an answer, such as a `verify` line, reaches the key itself."""
 
 import math
 from fractions import Fraction
@@ -22,9 +22,8 @@ def agree(value: Any, run: Run, answer: Answer) -> bool:
     key = run.values[answer.name]
     try:
         if answer.kind in NUMERIC_KINDS:
-            return _same_numbers(
-                *(values.floats(values.cells(answer.kind, x)) for x in (key, value)), answer.kind
-            )
+            first, second = (values.floats(values.cells(answer.kind, x)) for x in (key, value))
+            return _same_numbers(first, second, answer.kind)
         if answer.kind == "formula":
             return _same_formula(key, value, answer)
         if answer.kind == "set":
@@ -66,7 +65,8 @@ def _same_set(first: Region, second: Region) -> bool:
             r.integer or all(s.low == s.high and s.low % 1 == 0 for s in r.spans) for r in (first, second)
         )
         return whole and Region(first.spans, True) == Region(second.spans, True)
-    return _same_numbers(*([float(end) for span in r.spans for end in span[:2]] for r in (first, second)))
+    ours, theirs = ([float(end) for span in r.spans for end in span[:2]] for r in (first, second))
+    return _same_numbers(ours, theirs)
 
 
 def _same_law(key: Any, value: Any) -> bool:

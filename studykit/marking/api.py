@@ -7,7 +7,7 @@ from dataclasses import replace
 from studykit.errors import StudykitError, suggestion
 from studykit.expr.lenient_answers import variables
 from studykit.expr.lenient_tokens import FUNCTIONS
-from studykit.expr.tree import Binary, Compare, FiniteSet, Node, children, walk
+from studykit.expr.tree import Compare, FiniteSet, Node, children, walk
 from studykit.marking import bands
 from studykit.marking.assumptions import domains
 from studykit.marking.choices import ChoiceAnswer
@@ -123,7 +123,7 @@ def _counts(tree: Node) -> bool:
     finite = all(
         typed_value(n).value.is_integer() for m in members if isinstance(m, FiniteSet) for n in m.items
     )
-    return finite and any(isinstance(member, Binary) for member in members)
+    return finite
 
 
 def _with_answer(key: Key, text: str) -> Key:

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from studykit.errors import ExpressionError, StudykitError
 from studykit.expr import show
-from studykit.expr.evaluator import Scope, evaluate
-from studykit.expr.run import LOOKUPS, Run
+from studykit.expr.evaluator import LOOKUPS, Scope, evaluate
+from studykit.expr.run import Run
 from studykit.expr.script import Answer
 from studykit.expr.script import Slip as Mistake
 from studykit.expr.tree import SetBuilder, walk
@@ -66,10 +67,8 @@ class _Freezer:
             self._find_routes(
                 lambda value: values.floats(values.cells(kind, value)), rounded=kind != "integer"
             )
-        tolerance = self.answer.tolerance and Tolerance(
-            self.answer.tolerance[0], float(self.answer.tolerance[1])
-        )  # type: ignore[arg-type]
-        tolerance = tolerance if kind != "integer" else None
+        wanted: Any = self.answer.tolerance
+        tolerance = Tolerance(wanted[0], float(wanted[1])) if wanted and kind != "integer" else None
         columns = len(self.value[0]) if kind == "matrix" else 0
 
         def form(value: Any) -> Form:
@@ -139,6 +138,7 @@ class _Freezer:
             )
         symbols = values.symbols_of([*arguments, self.value, *(value for _, value in self.wrong)])
         rounded = answer.kind == "distribution" and not symbols and not answer.exactly
+        rounded = rounded and not all(number.is_integer() for number in _parameters(self.value))
         if rounded:
             self._find_routes(_parameters)
 
@@ -255,5 +255,6 @@ def _covered(key: Key, slip: Slip) -> bool:
     return len(wrong) != len(key.components) or covers(key.components, wrong)
 
 
+@lru_cache(maxsize=1024)
 def _accepted(key: Key, slip: Slip) -> bool:
     return understand(slip.text, key).matches(key)

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from studykit.errors import ExpressionError, StudykitError
 from studykit.expr.latex import to_latex
-from studykit.expr.lenient_answers import read_formula
+from studykit.expr.lenient_answers import read_formula, restatements
 from studykit.expr.lenient_laws import read_law
 from studykit.expr.lenient_sets import read_set
 from studykit.expr.lenient_text import MAX_CHARACTERS, normalize
@@ -42,7 +42,18 @@ def judge(typed: str, key: Key, *, decimal_comma: bool = False) -> Verdict:
             return Verdict("invalid", objection)
         return Verdict("incorrect", getattr(answer, "remark", str)())
     except StudykitError as error:
-        return Verdict("invalid", str(error))
+        return _CORRECT if _right_twice(typed, key, decimal_comma) else Verdict("invalid", str(error))
+
+
+def _right_twice(typed: str, key: Key, decimal_comma: bool) -> bool:
+    """Two values are no answer, unless each of them is the right one."""
+    try:
+        forms = restatements(normalize(typed)) if key.kind in ("number", "integer", "probability") else []
+        return len(forms) == 2 and all(
+            understand(f, key, decimal_comma=decimal_comma).matches(key) for f in forms
+        )
+    except StudykitError:
+        return False
 
 
 def preview(typed: str, key: Key) -> str:

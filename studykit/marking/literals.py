@@ -37,8 +37,8 @@ def typed_value(node: Node) -> Typed:
         case Number(value):
             return Typed(_to_float(value), digits_of(node), value)
         case Unary("-", operand):
-            value, digits, exact = typed_value(operand)
-            return Typed(-value, digits, exact and -exact)
+            inner = typed_value(operand)
+            return Typed(-inner.value, inner.digits, inner.exact and -inner.exact)
         case Binary("/", Number(top), Number(bottom)) if bottom:
             return Typed(_to_float(Fraction(top, bottom)), None, Fraction(top, bottom))
     if unknown := variables(node):
@@ -69,7 +69,7 @@ def _scientific(node: Node) -> Digits | None:
 
 
 def _to_float(value: int | Fraction) -> float:
-    if abs(value) > 1e308:
+    if not -1e308 < value < 1e308:
         raise ExpressionError("That number is too large.")
     # Underflow must not turn a small number into a match for zero.
     return float(value) or (math.ulp(0) if value else 0.0)

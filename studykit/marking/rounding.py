@@ -3,6 +3,7 @@
 Each number that a student would write down is a source of error: the named steps, and the roots, means and
 table values inside them. A source is allowed the coarsest rounding whose worst case moves the answer by at
 most 2%. So a standard error may be kept to three figures, while the mean of fills near 500 needs five.
+The rounding that every course teaches, three figures and at least two decimals, is allowed 4%.
 """
 
 import math
@@ -13,8 +14,8 @@ from functools import lru_cache
 from typing import Any
 
 from studykit.errors import StudykitError
-from studykit.expr.evaluator import Scope, evaluate
-from studykit.expr.run import LOOKUPS, Run
+from studykit.expr.evaluator import LOOKUPS, Scope, evaluate
+from studykit.expr.run import Run
 from studykit.expr.script import Step
 from studykit.expr.tree import Attribute, Binary, Call, Name, Node, Unary, Vector, free_names
 from studykit.marking.bands import half_unit
@@ -22,12 +23,15 @@ from studykit.marking.bands import half_unit
 Numbers = Callable[[Any], list[float]]
 """The numbers of an answer, from its step's value."""
 
+Errors = list[tuple[float, float]]
+"""The error of each sensible rounding, with the share of the answer by which it may move that."""
+
 _LIMIT = 0.02
-_LIMIT_FOR_ANSWERS = 0.04
-"""An earlier answer was asked for to three figures, so using those three is sensible for longer."""
+_TAUGHT_LIMIT = 0.04
 _ALMOST_ALWAYS = 1.7
 """Independent errors stay within this many times the root of their squared limits 99.7% of the time."""
 _WRITTEN_DOWN = frozenset({"sqrt", "exp", "log", "mean", "sd", "var", "cov", "cor", "pmf", "pdf", *LOOKUPS})
+_AT_ONE_GO = frozenset({"mean", "sqrt", "len", "sum"})
 _CHEAP = _WRITTEN_DOWN | {"abs", "len", "sum", "min", "max", "prod", "count", "factorial", "binomial"}
 
 
@@ -35,35 +39,42 @@ class Rounding:
     def __init__(self, run: Run, target: str, fixed: Mapping[str, Any], numbers: Numbers) -> None:
         self.run, self.target, self.fixed, self.numbers = run, target, fixed, numbers
         self.values = numbers(run.values[target])
+        self.blurred: set[str] = set()
+        """The steps so far whose values differ from one honest student to the next."""
 
     def slack(self, scales: Sequence[float]) -> list[float]:
         """For each number of the answer, given what its 2% is a share of."""
         shifts: list[list[float]] = [[] for _ in scales]
         for step in self.run.script.behind(self.target):
-            for errors, slopes, limit in self._sources(step):
+            for errors, slopes in self._sources(step):
+                self.blurred.update(step.names)
                 for found, slope, scale in zip(shifts, slopes, scales, strict=True):
-                    found.append(next((e * slope for e in errors if e * slope <= limit * scale), 0.0))
+                    allowed = [error for error, limit in errors if error * slope <= limit * scale]
+                    found.append(max(allowed) * slope if allowed else 0.0)
+            if not self.blurred.isdisjoint(step.reads):
+                self.blurred.update(step.names)
         return [min(sum(found), _ALMOST_ALWAYS * math.hypot(*found)) for found in shifts]
 
-    def _sources(self, step: Step) -> Iterator[tuple[Sequence[float], list[float], float]]:
-        """Each source's possible errors from coarse to fine, and the answer's shifts for an error of one."""
+    def _sources(self, step: Step) -> Iterator[tuple[Errors, list[float]]]:
+        """Each source's possible errors, and how far an error of one shifts each number of the answer."""
         for name in step.names:
             value = self.run.values[name]
             if name in self.fixed:
                 continue
             if name == self.target:
                 for errors, nudge, moved in _inner_sources(step, self.run):
-                    yield errors, [shift / nudge for shift in self._shifts(moved)], _LIMIT
+                    yield errors, [shift / nudge for shift in self._shifts(moved)]
             elif isinstance(value, tuple):
                 for rounded in {_round_all(value, form) for form in (".2f", ".3g")} - {value}:
-                    yield [1.0], self._redone(name, rounded), _LIMIT
-            elif errors := _errors(value):
-                nudge = errors[-1]
+                    yield [(1.0, _LIMIT)], self._redone(name, rounded)
+            elif _is_long(value):
+                nudge = _nudge(value)
                 slopes = [shift / nudge for shift in self._redone(name, float(value) + nudge)]
-                asked = any(answer.name == name for answer in self.run.script.answers)
-                yield errors, slopes, _LIMIT_FOR_ANSWERS if asked else _LIMIT
-                for errors, nudge, moved in _inner_sources(step, self.run):
-                    yield errors, [slope * abs(moved - value) / nudge for slope in slopes], _LIMIT
+                inner = _inner_sources(step, self.run)
+                known = not inner and self.blurred.isdisjoint(step.reads) and step.calls <= _AT_ONE_GO
+                yield _errors(float(value), known), slopes
+                for errors, nudge, moved in inner:
+                    yield errors, [slope * abs(moved - value) / nudge for slope in slopes]
 
     def _redone(self, name: str, value: Any) -> list[float]:
         try:
@@ -78,25 +89,39 @@ class Rounding:
         return [abs(a - b) if a != b else 0.0 for a, b in zip(numbers, self.values, strict=True)]
 
 
-def _errors(value: Any) -> list[float]:
-    """The worst errors of each sensible rounding, coarsest first; none if the value is short already."""
+def _is_long(value: Any) -> bool:
+    """Whether this is a number with more than three figures, which a student would round."""
     if type(value) not in (float, Fraction) or not 1e-300 < abs(value) < 1e300:
-        return []
+        return False
     x = float(value)
-    if abs(float(f"{x:.3g}") - x) <= abs(x) * 1e-12:
-        return []
-    third = half_unit(x)
-    two_places = [0.005] if 0.1 <= abs(x) < 1 else []
-    return [*two_places, third, third / 10, third / 100, third / 1000]
+    return abs(float(f"{x:.3g}") - x) > abs(x) * 1e-12
+
+
+def _nudge(value: Any) -> float:
+    return half_unit(float(value), 6)
+
+
+def _errors(x: float, known: bool = False) -> Errors:
+    """Worst cases, unless everyone rounds the very same number, so that the error is `known`."""
+    third = 2 * half_unit(x)
+    units = [0.01] * (0.1 <= abs(x) < 1) + [third, third / 10, third / 100, third / 1000]
+    taught = max(min(third, 0.01), third / 1000)
+    return [
+        (
+            abs(math.remainder(x, unit)) if known else unit / 2,
+            _TAUGHT_LIMIT if unit <= taught * 1.01 else _LIMIT,
+        )
+        for unit in units
+    ]
 
 
 def _round_all(value: Any, form: str) -> Any:
     if isinstance(value, tuple):
         return tuple(_round_all(item, form) for item in value)
-    return Fraction(format(float(value), form)) if _errors(value) else value
+    return Fraction(format(float(value), form)) if _is_long(value) else value
 
 
-def _inner_sources(step: Step, run: Run) -> list[tuple[list[float], float, Any]]:
+def _inner_sources(step: Step, run: Run) -> list[tuple[Errors, float, Any]]:
     """For each rounded number inside a step: its errors, a nudge to it, and the step's value after that."""
     try:
         return list(_nudged(pieces, run.values)) if (pieces := _pieces(step)) else []
@@ -106,20 +131,20 @@ def _inner_sources(step: Step, run: Run) -> list[tuple[list[float], float, Any]]
 
 def _nudged(
     pieces: tuple[tuple[str, Node, frozenset[str]], ...], values: Mapping[str, Any]
-) -> Iterator[tuple[list[float], float, Any]]:
+) -> Iterator[tuple[Errors, float, Any]]:
     if any(hasattr(values.get(name), "free_symbols") for _, _, reads in pieces for name in reads):
         return
     scope = Scope(dict(values))
     for name, tree, reads in pieces[:-1]:
         scope.names[name] = evaluate(tree, scope, reads=reads)
     for position, (name, _, _) in enumerate(pieces[:-1]):
-        if errors := _errors(scope.names[name]):
-            moved = Scope(scope.names | {name: float(scope.names[name]) + errors[-1]})
+        if _is_long(value := scope.names[name]):
+            moved = Scope(scope.names | {name: float(value) + _nudge(value)})
             changed = name
             for later, tree, reads in pieces[position + 1 :]:
                 if changed in reads:
                     moved.names[changed := later] = evaluate(tree, moved, reads=reads)
-            yield errors, errors[-1], moved.names[changed]
+            yield _errors(float(value)), _nudge(value), moved.names[changed]
 
 
 @lru_cache(maxsize=4096)

@@ -20,7 +20,8 @@ class SetAnswer:
         self.typed: dict[float, Typed] = {}
         """Each number that was typed, with its digits."""
         self.region = self.region_of(tree)
-        if key.text and not self.region and any(isinstance(n, Binary) and n.op == "and" for n in walk(tree)):
+        self._is_interval = any(isinstance(node, Binary) and node.op == "and" for node in walk(tree))
+        if key.text and self._is_interval and not self.region:
             raise ExpressionError("No value meets all of that at once. Join separate pieces with `or`.")
 
     def matches(self, target: Key | Slip) -> bool:
@@ -39,6 +40,12 @@ class SetAnswer:
                 if self._shape(self.region) == self._shape(expected)
                 else ""
             )
+        if (
+            len(self.typed) == 2
+            and expected == Region.points(self.typed, self.domain.integer)
+            and self._is_interval
+        ):
+            return "Those brackets mean an interval. List members in braces, as in {1, 2}."
         if expected and self.region and self.domain == Domain(self.domain.name, integer=True):
             # The key does not say where its variable stops, so `x > 3` may well mean {4, 5}.
             hull = Region([Span(expected.spans[0].low, expected.spans[-1].high)], integer=True)

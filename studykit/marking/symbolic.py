@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -95,6 +96,7 @@ class LawAnswer(FormulaAnswer):
         return comparison.same(_canonical(expected), _canonical(tree))
 
 
+@lru_cache(maxsize=1024)
 def check_key(key: Key) -> Key:
     """Refuse a key that no typed answer could match."""
     try:

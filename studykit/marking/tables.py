@@ -15,9 +15,11 @@ class Tables:
     z_places: int
     """Of a normal critical value: 2.33 or 2.326."""
     area_places: int
-    """Of binomial and Poisson tables. Normal areas always have four."""
+    """Of binomial and Poisson tables."""
     lean: int = 0
     """Which way the student's z leans, after rounded steps, where it falls between two rows."""
+    normal_places: int = 4
+    """More, for a student who rounds z and then asks a calculator."""
     used: set[str] = field(default_factory=set)
     """The families that were looked up in a table."""
 
@@ -59,8 +61,9 @@ class Tables:
             spans = [span[:2] for span in Region(args[0].spans, law.discrete).spans]
         else:
             return law.prob(*args)
-        before = (lambda x: math.ceil(x) - 1 if math.isfinite(x) else x) if law.discrete else lambda x: x
-        return sum(self._below(law, high) - self._below(law, before(low)) for low, high in spans)
+        if law.discrete:
+            spans = [(math.ceil(low) - 1 if math.isfinite(low) else low, high) for low, high in spans]
+        return sum((self._below(law, high) - self._below(law, low) for low, high in spans), Fraction(0))
 
     def _below(self, law: Any, x: Any) -> Fraction:
         if not math.isfinite(x):
@@ -70,7 +73,7 @@ class Tables:
         z = float((x - law.mean) / law.sd)
         if abs(100 * z - round(100 * z)) > 1e-7:
             z += self.lean * math.copysign(min(0.004 * abs(z) + 0.001, 0.00999), z)
-        return _rounded(math.erfc(-_rounded(z, 2) / math.sqrt(2)) / 2, 4)
+        return _rounded(math.erfc(-_rounded(z, 2) / math.sqrt(2)) / 2, self.normal_places)
 
 
 _CRITICAL = frozenset({"Normal", "StudentT", "ChiSquared", "FDist"})
@@ -80,7 +83,7 @@ _AREAS = frozenset({"Normal", "Binomial", "Poisson"})
 def further_tables(used: set[str]) -> list[Tables]:
     """The other habits worth trying, once the first has shown which families are looked up."""
     if "Normal" in used:
-        return [Tables(3, 3), Tables(2, 4, 1), Tables(2, 4, -1)]
+        return [Tables(3, 3, normal_places=14), Tables(2, 4, 1), Tables(2, 4, -1)]
     return [Tables(3, 3)] if used & {"ChiSquared", "Binomial", "Poisson"} else []
 
 

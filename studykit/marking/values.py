@@ -10,7 +10,7 @@ from studykit.errors import ExpressionError
 from studykit.expr import show
 from studykit.marking.key import Component, Domain, lay_out, number_text
 from studykit.marking.sets import ends
-from studykit.stats.regions import Region
+from studykit.stats.regions import End, Region
 
 _MOST_LISTED = 12
 _SHAPES = {
@@ -111,7 +111,7 @@ def region_of(value: Any, integer: bool) -> Region:
 def set_text(region: Region, name: str, components: tuple[Component, ...]) -> str:
     texts = dict(zip(ends(region), map(number_text, components), strict=False))
 
-    def written(end: float) -> str:
+    def written(end: End) -> str:
         return texts.get(float(end)) or str(end)
 
     spans = region.spans

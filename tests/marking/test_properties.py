@@ -120,8 +120,8 @@ def test_damaged_answers_never_crash_the_marker(kind):
 @pytest.mark.parametrize("kind", ["number", "interval", "set", "formula", "distribution"])
 @pytest.mark.parametrize(
     "text",
-    ["9^9^9^9", "(" * 400 + "1" + ")" * 400, "1+" * 450 + "1", "√" * 900, "1e99999999", "(10^10)!!", "exp(exp(exp(99)))",
-     "sin(10^10^9)", "x" * 900, "-" * 900, "9" * 10**6, "__import__('os')", "(10^400)!"],
+    ["9^9^9^9", "(" * 400 + "1" + ")" * 400, "1+" * 450 + "1", "√" * 900, "1e99999999", "(10^10)!!",
+     "exp(exp(exp(99)))", "sin(10^10^9)", "x" * 900, "-" * 900, "9" * 10**6, "__import__('os')", "(10^400)!"],
     ids=lambda text: ascii(text[:12]),
 )  # fmt: skip
 def test_enormous_and_foreign_answers_are_invalid(kind, text):

@@ -1,0 +1,210 @@
+"""Keys frozen from small scripts. Expected values are worked by hand or with the standard library."""
+
+import json
+from fractions import Fraction
+from statistics import NormalDist
+
+import pytest
+
+import studykit
+from studykit.errors import ExpressionError
+from studykit.expr.run import start
+from studykit.expr.script import Script
+from studykit.marking.agree import agree
+from studykit.marking.follow import follow_through
+from studykit.marking.freeze import freeze
+from studykit.marking.judge import choice_text, judge
+from studykit.marking.key import Key, Tolerance
+
+FILLS = "x = [502.1, 498.7, 504.4, 503.2, 499.9, 505.3, 501.8]"  # mean 502.2, s 2.35655, t 2.46999, p 0.04846
+T_TEST = (
+    "xbar = mean(x)\nse = sd(x) / sqrt(7)\nnumber t = (xbar - 500) / se\nslip se = sd(x): Divide by the root of n.",
+    'probability p = 2 * StudentT(6).sf(abs(t))\nslip p = p / 2: One tail.\nchoice d = {"Reject": p <= 0.05, "Retain": p > 0.05}',
+    "interval ci = [xbar - 2.447 * se, xbar + 2.447 * se]",
+)
+SYMBOLS = "symbol theta, s in (0, inf)\nsymbol n in integers(1, inf)\nsymbol k in integers(0, n)\nsymbol z"
+EVERY_KIND = [
+    "number a = sqrt(2) * 10^9",
+    "number a = 1/3 exactly",
+    "number a = sqrt(2) exactly",
+    "number a = 1/7 decimals 8",
+    "integer a = factorial(30)",
+    "probability a = 2^(-100)",
+    "interval a = [1000.001, 1000.002]",
+    "interval a = [sqrt(3), inf]",
+    "list a = [1, 234, 1/3]",
+    "list a = [5]",
+    "matrix a = [[1, 1/3], [0, -2], [5, 6]]",
+    "matrix a = [[1], [2]]",
+    "set a = {1, 3}",
+    "set a = {0.5, 1/3}",
+    "set a = {j in 1..5: j > 9}",
+    "set a = {j in 1..50: j > 9 and j != 20}",
+    "set a = {z: abs(z) > sqrt(3)}",
+    "set a = {theta: theta <= 2}",
+    "set a = {n: n > 3}",
+    "formula a(theta) = gamma(theta + 1) * exp(-theta) / sqrt(2 * pi) + Normal(0, 1).upper(0.025)",
+    "formula a(theta) = theta^n * exp(-theta * s) up to factor",
+    "formula a(k) = binomial(n, k) / 2^n",
+    "formula a(z) = Normal(0, 1).cdf(z)",
+    "formula a(theta) = 3",
+    "distribution a = Gamma(n + 1, s)",
+    "distribution a = Normal(1/3, sqrt(2))",
+    "distribution a = Finite([0, 1, 3], [0.2, 0.3, 0.5])",
+    "distribution a = Hypergeometric(20, 5, 4)",
+    'choice a = {"2": false, "1": true}',
+    'choices a = {"a, b": true, "$x > 1$; or not": true, "c": false}',
+    'choices a = {"yes": false, "no": false}',
+]
+
+
+def frozen(given, *parts):
+    run = start(Script((given, 1), [(part, 10 * number) for number, part in enumerate(parts, 1)]), "seed")
+    return run, *(freeze(run, answer) for answer in run.script.answers)
+
+
+def statuses(key, *typed):
+    return [judge(text, key).status for text in typed]
+
+
+@pytest.mark.parametrize("line", EVERY_KIND)
+def test_a_key_survives_json_and_its_text_marks_correct(line):
+    run, key = frozen(SYMBOLS, line)
+    assert Key.from_json(json.loads(json.dumps(key.to_json(), allow_nan=False))) == key
+    assert judge(key.text, key).status == studykit.mark(key.text, key.text, key.kind).status == "correct"
+    assert agree(run.values["a"], run, run.script.answers[0])
+
+
+def test_a_z_table_is_an_honest_route():
+    _, key = frozen("", "probability p = Normal(100, sd=15).sf(141)")  # z = 2.7333, exact area 0.003135
+    assert statuses(key, "0.00313", "0.0032", "1 - Phi(2.73)") == ["correct"] * 3
+    assert statuses(key, "0.0035", "0.0028") == ["incorrect"] * 2
+
+
+def test_a_table_of_zeros_is_no_route():
+    _, key = frozen("", "probability p = Normal(0, 1).sf(5.8)")
+    assert statuses(key, f"{NormalDist().cdf(-5.8):.3g}", "0", "0.0000") == [
+        "correct",
+        "incorrect",
+        "incorrect",
+    ]
+
+
+def test_a_sample_size_may_use_a_tabled_critical_value():
+    _, key = frozen("", "integer n = ceil((Normal(0, 1).upper(0.005) * 10)^2)")
+    assert statuses(key, "664", "666", "665", "663") == ["correct", "correct", "incorrect", "incorrect"]
+
+
+def test_rounded_steps_pass_and_slips_are_explained():
+    _, t, p, *_ = frozen(FILLS, *T_TEST)
+    assert statuses(t, "2.47", "2.2/0.89", "2.2/(2.36/2.65)") == ["correct"] * 3
+    assert statuses(t, "2.2/(2.18/sqrt(7))", "2/0.891") == ["incorrect"] * 2  # divisor n; a mean of 502
+    assert judge("0.934", t).message == "Divide by the root of n."
+    assert judge("0.0242", p).slip == 0
+
+
+def test_a_typed_answer_cannot_use_the_steps_or_the_engine():
+    _, t, *_ = frozen(FILLS, *T_TEST)
+    assert statuses(t, "t", "(xbar - 500)/se", "mean(x)", "t_test(x, mu=500).statistic") == ["invalid"] * 4
+
+
+def test_interval_ends_are_judged_against_the_half_width():
+    *_, ci = frozen(FILLS, *T_TEST)
+    assert statuses(ci, "(500.02, 504.38)", "502.2 ± 2.18", "502.2 ± 1.75") == [
+        "correct",
+        "correct",
+        "incorrect",
+    ]
+    assert statuses(ci, "(500, 504)") == ["invalid"]
+    assert ci.precision == "to 2 decimal places"
+
+
+def test_a_slip_that_would_be_accepted_is_dropped():
+    _, key = frozen("", "number a = 100\nslip a = 100.1: Close.\nslip a = 1/0: Stuck.\nslip a = 90: Far.")
+    assert ([slip.message for slip in key.slips], key.dropped) == (["Far."], (11, 12))
+    wide = key.with_tolerance(Tolerance("relative", 0.2))
+    assert (wide.slips, statuses(wide, "119", "121")) == ((), ["correct", "incorrect"])
+
+
+def test_follow_through_says_so_and_stays_incorrect():
+    run, t, p, d, ci = frozen(FILLS, *T_TEST)
+    verdict = follow_through("0.386", p, run, [(t, "0.934")])
+    assert (verdict.status, verdict.follows) == ("incorrect", True)
+    assert not follow_through("0.5", p, run, [(t, "0.934")]).follows
+    assert not follow_through("0.386", p, run, [(t, "2.47")]).follows
+    assert follow_through("Retain", d, run, [(t, "0.934"), (p, "0.386")]).follows
+    assert follow_through("502.2 ± 5.77", ci, run, [(t, "0.934")]).follows  # the same wrong standard error
+
+
+def test_rounding_that_grows_from_an_accepted_answer_is_correct():
+    run, a, b = frozen("", "number a = 1000/3", "number b = a - 330")
+    assert judge("3", b).status != "correct"
+    assert follow_through("3.3", b, run, [(a, "333.3")]).status == "correct"
+
+
+def test_formulas_sets_and_laws_follow_through():
+    run, f, g, law, m, region, count = frozen(
+        SYMBOLS,
+        "formula f(theta) = theta^2\nformula g(theta) = diff(f, theta)",
+        "distribution law = Beta(2, 3)\nnumber m = law.mean",
+        "set R = {j in 1..5: j > 3}\ninteger c = len(R)",
+    )
+    assert follow_through("3θ²", g, run, [(f, "theta^3")]).follows
+    assert follow_through("0.6", m, run, [(law, "beta(3, 2)")]).follows
+    assert follow_through("3", count, run, [(region, "j >= 3")]).follows
+    assert not follow_through("4", count, run, [(region, "j >= 3")]).follows
+
+
+def test_sets_are_compared_within_their_variable_s_domain():
+    _, top, tails, low = frozen(
+        SYMBOLS,
+        "set a = {j in 0..10: j > 8}\nset b = {z: abs(z) > Normal(0, 1).upper(0.05)}\nset c = {theta: theta < 2}",
+    )
+    assert statuses(top, "x >= 9", "{9, 10}", "x > 9") == ["correct", "correct", "incorrect"]
+    assert statuses(tails, "|z| >= 1.645", "|z| > 1.65", "|z| > 1.96") == ["correct", "correct", "incorrect"]
+    assert statuses(low, "θ < 2", "(0, 2)", "[0, 2]", "(1, 2)") == ["correct"] * 3 + ["incorrect"]
+
+
+def test_choice_text_is_safe_from_labels_that_look_like_numbers():
+    _, key = frozen("", 'choice a = {"2": false, "1": true}')
+    assert (
+        statuses(key, choice_text(key, [1]), choice_text(key, [0]), "1", "2") == ["correct", "incorrect"] * 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "same", "different"),
+    [
+        ("number a = 1/3", "0.3333334", "0.3334"),
+        ("probability a = 10^(-20)", "1e-20", "0"),
+        ("list a = [1, 0]", "[1, 1e-16]", "[1, 0, 0]"),
+        ("formula a(theta) = theta^2 up to factor", "s * theta^2", "theta^2 + s"),
+        ("formula a(theta) = theta / 3", "theta - 2 * theta / 3", "0.3333 * theta"),
+        ("set a = {n: n > 3 and n < 6}", "{4, 5}", "{4}"),
+        ("set a = {z: z > 1}", "{z: z^3 > 1}", "{z: z > 1.001}"),
+        ("distribution a = ChiSquared(6)", "Gamma(3, 1/2)", "Gamma(3, 0.5001)"),
+        ("distribution a = Exponential(theta)", "Gamma(1, theta)", "Gamma(2, theta)"),
+        ('choice a = {"Yes": true, "No": false}', '"Yes"', '"No"'),
+    ],
+)
+def test_agreement_is_tight(line, same, different):
+    run, _ = frozen(SYMBOLS, f"{line}\nverify {same}\nverify {different}")
+    (answer,) = run.script.answers
+    assert [agree(run.value_of(step), run, answer) for step in answer.verifies] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["number a = [1, 2]", "integer a = 1/2", "interval a = 3", "number a = theta", "formula a = Normal(0, 1)",
+     "distribution a = 3", 'choice a = {"x": true, "y": true}', "formula a(q) = theta", "formula a = [theta, s]"],
+)  # fmt: skip
+def test_an_answer_of_the_wrong_kind_names_its_line(line):
+    with pytest.raises(ExpressionError) as caught:
+        frozen(SYMBOLS, line)
+    assert caught.value.line == 10
+
+
+def test_an_exact_fraction_is_shown_as_one():
+    _, key = frozen("", "probability a = 15/128 + 1/3 exactly")
+    assert Fraction(key.text) == Fraction(173, 384)
+    assert statuses(key, "346/768", "0.451") == ["correct", "invalid"]
