@@ -45,9 +45,7 @@ _SHORT_UNITS = _words(
 _CHANGES_THE_VALUE = {
     *_words("or and not no less more fewer than least most below over under greater smaller higher lower to"),
     *_words("half halves third thirds quarter quarters fifths tenths hundredths thousandths dozen trillion"),
-    *_words(
-        "lakh millions permille ppm recurring repeating factorial choose doubled twice mod xbar ybar phat"
-    ),
+    *_words("lakh millions permille ppm recurring repeating factorial choose doubled twice mod xbar phat"),
     *_words("wrong false off square cube inverse reciprocal double neg opposite complement"),
     *_SMALL,
     *_MULTIPLES,
@@ -56,7 +54,8 @@ _CHANGES_THE_VALUE = {
     *(name for name in FUNCTIONS if name not in ("min", "sec")),
 }
 _UNIT = re.compile(
-    rf"(?<=[\d)%.}}])( ?)((?:°|/(?=[a-z]{(2,)}$)|[^\W\d_])(?:[^\W\d_]|[ /.°'{JOIN}]|(?<=[a-z])\^\{{?-?\d\}}?)*)$"
+    rf"(?<=[\d)%.}}])( ?)((?:°|/(?=[a-z]{{2,}}$)|[^\W\d_])"
+    rf"(?:[^\W\d_]|[ /.°'{JOIN}]|(?<=[a-z])\^\{{?-?\d\}}?)*)$"
 )
 
 

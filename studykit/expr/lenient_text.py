@@ -156,7 +156,7 @@ def _without_unicode(text: str) -> str:
 
 
 def _spelled(found: re.Match[str]) -> str:
-    name = GREEK.get(found[1], found[1]) + _ACCENTS.get(found[2], "")
+    name = GREEK.get(letter := str(found[1]), letter) + _ACCENTS.get(found[2], "")
     return name if len(name) == 1 else f"{JOIN}{name}{JOIN}"
 
 

@@ -19,7 +19,10 @@ FUNCTIONS = {
         name: name for name in ("sqrt", "cbrt", "exp", "log", "log10", "log2", "abs", "floor", "ceil", "sign")
     },
     **{name: name for name in ("factorial", "binomial", "gamma", "beta", "min", "max", "logit", "expit")},
-    **{name: name for name in ("erf", "erfc", "erfinv", "digamma", "trigamma", "polygamma", *_TRIGONOMETRY)},
+    **{
+        name: name
+        for name in ("erf", "erfc", "erfinv", "loggamma", "digamma", "trigamma", "polygamma", *_TRIGONOMETRY)
+    },
     **{prefix + name: "a" + name for name in _INVERSES for prefix in ("a", "arc")},
     **dict.fromkeys(("choose", "binom", "comb", "combin", "ncr", "nchoosek"), "binomial"),
     **{"ln": "log", "root": "sqrt", "sqr": "sqrt", "ceiling": "ceil", "fact": "factorial", "sgn": "sign"},

@@ -11,6 +11,7 @@ from studykit.marking import values
 from studykit.marking.key import NUMERIC_KINDS, Key
 from studykit.marking.symbolic import FormulaAnswer
 from studykit.marking.texts import formula_tree
+from studykit.stats.numbers import is_symbolic
 from studykit.stats.regions import Region
 
 TOLERANCE = 1e-6
@@ -18,14 +19,16 @@ _AREAS = tuple(Fraction(k, 100) for k in (1, 10, 25, 40, 50, 60, 75, 90, 99))
 
 
 def agree(value: Any, run: Run, answer: Answer) -> bool:
-    """A value of the wrong kind or shape does not agree."""
+    """A value of the wrong kind or shape does not agree. A formula that cannot be evaluated is an error."""
     key = run.values[answer.name]
+    if answer.kind == "formula":
+        return (is_symbolic(value) or type(value) in (int, float, Fraction)) and _same_formula(
+            key, value, answer
+        )
     try:
         if answer.kind in NUMERIC_KINDS:
             first, second = (values.floats(values.cells(answer.kind, x)) for x in (key, value))
             return _same_numbers(first, second, answer.kind)
-        if answer.kind == "formula":
-            return _same_formula(key, value, answer)
         if answer.kind == "set":
             return _same_set(*(values.region_of(x, False) for x in (key, value)))
         return _same_law(key, value) if answer.kind == "distribution" else _labels(key) == _labels(value)

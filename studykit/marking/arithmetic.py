@@ -29,7 +29,7 @@ _COMPARISONS = {
 _ALIASES = {"abs": "fabs", "log": "ln", "Phi": "ncdf", "perm": "ff"}
 _CHEAP_AT_ANY_SIZE = ("sqrt", "log", "log10", "log2", "abs", "sign", "min", "max", "atan", "cbrt", "logit")
 _SPECIAL = {"gamma", "factorial", "binomial", "beta", "perm", "erf", "erfc", "Phi", "probit", "erfinv"}
-_SPECIAL |= {"digamma", "trigamma", "polygamma"}
+_SPECIAL |= {"loggamma", "digamma", "trigamma", "polygamma"}
 
 
 class Undefined(ExpressionError):

@@ -18,10 +18,12 @@ from studykit.marking.judge import read
 from studykit.marking.key import Domain, Key, Slip, covers
 from studykit.marking.texts import formula_tree, reader_for
 from studykit.stats.catalogue import MODULE_OF
+from studykit.stats.deadline import time_limit
 
 if TYPE_CHECKING:
     from studykit.stats.law import Law
 
+_SECONDS = 2
 _LAW_TOLERANCE = 1e-9
 _OTHER_CONVENTION = {
     "Normal": ("sd", "The second parameter is the variance. To give the standard deviation, write `sd=`."),
@@ -46,7 +48,8 @@ class FormulaAnswer:
             self.comparison = replace(self.comparison, figures=None, tolerance=tolerance)
 
     def matches(self, target: Key | Slip) -> bool:
-        return self._same(self.comparison, target.text, self.tree)
+        with time_limit(_SECONDS, "Working that out"):
+            return self._same(self.comparison, target.text, self.tree)
 
     def objection(self) -> str:
         if self.unknown:

@@ -10,6 +10,7 @@ from studykit.errors import ExpressionError
 from studykit.expr import show
 from studykit.marking.key import Component, Domain, lay_out, number_text
 from studykit.marking.sets import ends
+from studykit.stats.lazy import sympy
 from studykit.stats.regions import End, Region
 
 _MOST_LISTED = 12
@@ -80,7 +81,18 @@ def _latex(text: str, component: Component) -> str:
 
 def formula_text(value: Any) -> str:
     """With capitals on the gamma and beta functions, since symbols often have those names."""
+    if hasattr(value, "replace") and hasattr(value, "free_symbols"):
+        value = value.replace(lambda part: getattr(part, "is_Piecewise", False), _as_conditional)
     return re.sub(r"\b(gamma|beta)\(", lambda found: found[0].capitalize(), show.source(value))
+
+
+def _as_conditional(piecewise: Any) -> Any:
+    """A symbol that prints as `a if condition else b`."""
+    cases = (
+        show.source(then) + ("" if test is sympy.true else f" if {show.source(test)} else ")
+        for then, test in piecewise.args
+    )
+    return sympy.Symbol(f"({re.sub(' else $', ' else 0/0', ''.join(cases))})")
 
 
 def symbols_of(values: Iterable[Any]) -> tuple[Domain, ...]:

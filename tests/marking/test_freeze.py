@@ -18,8 +18,10 @@ from studykit.marking.key import Key, Tolerance
 
 FILLS = "x = [502.1, 498.7, 504.4, 503.2, 499.9, 505.3, 501.8]"  # mean 502.2, s 2.35655, t 2.46999, p 0.04846
 T_TEST = (
-    "xbar = mean(x)\nse = sd(x) / sqrt(7)\nnumber t = (xbar - 500) / se\nslip se = sd(x): Divide by the root of n.",
-    'probability p = 2 * StudentT(6).sf(abs(t))\nslip p = p / 2: One tail.\nchoice d = {"Reject": p <= 0.05, "Retain": p > 0.05}',
+    "xbar = mean(x)\nse = sd(x) / sqrt(7)\nnumber t = (xbar - 500) / se\n"
+    "slip se = sd(x): Divide by the root of n.",
+    "probability p = 2 * StudentT(6).sf(abs(t))\nslip p = p / 2: One tail.\n"
+    'choice d = {"Reject": p <= 0.05, "Retain": p > 0.05}',
     "interval ci = [xbar - 2.447 * se, xbar + 2.447 * se]",
 )
 SYMBOLS = "symbol theta, s in (0, inf)\nsymbol n in integers(1, inf)\nsymbol k in integers(0, n)\nsymbol z"
@@ -48,6 +50,7 @@ EVERY_KIND = [
     "formula a(k) = binomial(n, k) / 2^n",
     "formula a(z) = Normal(0, 1).cdf(z)",
     "formula a(theta) = 3",
+    "formula a(z) = Laplace(0, 1).cdf(z) + max(z, 1)",
     "distribution a = Gamma(n + 1, s)",
     "distribution a = Normal(1/3, sqrt(2))",
     "distribution a = Finite([0, 1, 3], [0.2, 0.3, 0.5])",
@@ -158,7 +161,8 @@ def test_formulas_sets_and_laws_follow_through():
 def test_sets_are_compared_within_their_variable_s_domain():
     _, top, tails, low = frozen(
         SYMBOLS,
-        "set a = {j in 0..10: j > 8}\nset b = {z: abs(z) > Normal(0, 1).upper(0.05)}\nset c = {theta: theta < 2}",
+        "set a = {j in 0..10: j > 8}\nset b = {z: abs(z) > Normal(0, 1).upper(0.05)}\n"
+        "set c = {theta: theta < 2}",
     )
     assert statuses(top, "x >= 9", "{9, 10}", "x > 9") == ["correct", "correct", "incorrect"]
     assert statuses(tails, "|z| >= 1.645", "|z| > 1.65", "|z| > 1.96") == ["correct", "correct", "incorrect"]
@@ -196,7 +200,8 @@ def test_agreement_is_tight(line, same, different):
 @pytest.mark.parametrize(
     "line",
     ["number a = [1, 2]", "integer a = 1/2", "interval a = 3", "number a = theta", "formula a = Normal(0, 1)",
-     "distribution a = 3", 'choice a = {"x": true, "y": true}', "formula a(q) = theta", "formula a = [theta, s]"],
+     "distribution a = 3", 'choice a = {"x": true, "y": true}',
+     "formula a(q) = theta", "formula a = [theta, s]"],
 )  # fmt: skip
 def test_an_answer_of_the_wrong_kind_names_its_line(line):
     with pytest.raises(ExpressionError) as caught:

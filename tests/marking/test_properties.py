@@ -94,7 +94,7 @@ def test_damaged_answers_never_crash_the_marker(kind):
     cases = tomllib.loads(
         (Path(__file__).parent.parent / "cases" / "spellings.toml").read_text(encoding="utf-8")
     )
-    pool = [text for case in cases["case"] if case["kind"] == kind for text in case["correct"]]
+    pool = [text for case in cases["case"] if case["kind"] == kind for text in case.get("correct", [])]
     bits = [
         *"()[]{}|^_-+*/.,;:=<>!%\\ ±√∞²½~$0179exC\x00\u0304٣",
         "inf",
