@@ -160,7 +160,16 @@ def calculate(line: str, variables: Mapping[str, str], restricted: bool = True) 
     calculator = Calculator(variables, restricted=restricted)
     before = dict(calculator.variables)
     output = calculator.run(line)
-    changed = {
-        name: source(value) for name, value in calculator.variables.items() if value is not before.get(name)
-    }
-    return output, {**variables, **changed}
+    after = dict(variables)
+    for name, value in calculator.variables.items():
+        if value is before.get(name):
+            continue
+        if not isinstance(value, Result) and (is_symbolic(value) or not callable(value)):
+            after[name] = source(value)
+        elif name == "ans":
+            after.pop(name, None)
+        else:
+            raise ExpressionError(
+                "A variable here holds a number, a list or a distribution. Keep one of those."
+            )
+    return output, after

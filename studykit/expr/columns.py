@@ -43,7 +43,7 @@ def _name_at(sheet: Sheet, place: int | None) -> str:
     # In a lone column, a heading above a spoilt first value looks just like a title above a heading.
     if len(titles) == 1 and sheet.rows and sheet.rows[0].line > 2 and _SPOILT_NUMBER.fullmatch(titles[0]):
         raise ExpressionError(
-            f"{sheet.path}: {titles[0]!r} could be a heading or a value that is not a number. Name the column."
+            f"{sheet.path}: {titles[0]!r} could be a heading or a spoilt value. Name the column."
         )
     return chosen[0]
 
@@ -58,6 +58,6 @@ def _labels(sheet: Sheet, name: str, keep_case: bool) -> tuple[str, ...]:
         # Ctrl and ctrl are one group, but the genotypes Aa and aa are two.
         if not keep_case and (first := spellings.setdefault(cell.casefold(), cell)) != cell:
             raise ExpressionError(
-                f"{place} both {first} and {cell} occur. Spell them alike, or pass text=true to keep them apart."
+                f"{place} both {first} and {cell} occur. Spell them alike, or pass text=true to keep both."
             )
     return tuple(cell for _, cell in cells)

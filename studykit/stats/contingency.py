@@ -9,7 +9,7 @@ from typing import Any
 
 from studykit.errors import LimitError, StatsError
 from studykit.stats.continuous import ChiSquared
-from studykit.stats.data import MAX_EXACT, Data, labels_of, listed, numbers, settled
+from studykit.stats.data import MAX_EXACT, Data, coded, listed, numbers, settled
 from studykit.stats.finite import Hypergeometric
 from studykit.stats.inference import HypothesisTest, from_tails, side_of, tails
 from studykit.stats.matrices import MAX_ENTRIES, Matrix, as_matrix, is_matrix
@@ -175,12 +175,9 @@ def crosstab(rows: Data, columns: Data) -> Matrix:
     """
     if len(listed(rows, "rows")) != len(listed(columns, "columns")):
         raise StatsError("rows and columns must have one label each for every observation.")
-    down, across = (labels_of(labels, name) for labels, name in ((rows, "rows"), (columns, "columns")))
-    counts, row_labels, column_labels = (
-        Counter(zip(down, across, strict=True)),
-        dict.fromkeys(down),
-        dict.fromkeys(across),
-    )
-    if len(row_labels) * len(column_labels) > MAX_ENTRIES:
+    (row_labels, down), (column_labels, across) = coded(rows, "rows"), coded(columns, "columns")
+    height, width = len(row_labels), len(column_labels)
+    if height * width > MAX_ENTRIES:
         raise LimitError(f"The table would be past the limit of {MAX_ENTRIES:,} cells.")
-    return tuple(tuple(counts[row, column] for column in column_labels) for row in row_labels)
+    counts = Counter(zip(down, across, strict=True))
+    return tuple(tuple(counts[i, j] for j in range(width)) for i in range(height))

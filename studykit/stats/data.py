@@ -5,11 +5,14 @@ are exact. Larger data become an array of floats. Procedures see the same `Sampl
 """
 
 import math
+import struct
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from itertools import count
 from numbers import Real
 from operator import mul
 from typing import Any, TypeVar, cast
@@ -221,11 +224,11 @@ def float_array(items: Sequence[Any], name: str) -> Any:
 
     array: Any = items
     if not (hasattr(array, "dtype") and array.dtype.kind in "biuf" and array.ndim == 1):
-        if not set(map(type, items)) <= {float, int, Fraction}:
-            items = numbers(items, name)
         try:
-            array = np.fromiter(items, float, len(items))
-        except OverflowError:
+            # Twice as quick as numpy's conversion, which would also read the text "1" as a number.
+            array = np.frombuffer(struct.pack(f"{len(items)}d", *items))
+        except (struct.error, OverflowError):
+            numbers(items, name)
             raise _too_large(name) from None
     array = array.astype(float, copy=False)
     if not -LARGEST_FLOAT < array.min() <= array.max() < LARGEST_FLOAT:
@@ -288,47 +291,52 @@ def _float_differences(x: Any, y: Any, shift: float) -> FloatSample:
     for part in ([term[:20] for term in terms], terms):
         scaled = [np.rint(term * scale) for term in part]
         if not all(np.array_equal(s / scale, term) for s, term in zip(scaled, part, strict=True)):
-            return FloatSample(x - y - shift)
+            return FloatSample(x - y - shift if shift and np.ndim(y) else x - (shift or y))
     return FloatSample((scaled[0] - scaled[1] - scaled[2]) / scale)
 
 
-def labels_of(values: Data, name: str) -> Sequence[Any]:
+def coded(values: Data, name: str) -> tuple[tuple[Any, ...], list[int]]:
+    """The distinct labels in order of first appearance, and each observation's place among them."""
     items: Any = listed(values, name)
-    labels: Sequence[Any] = items.tolist() if hasattr(items, "tolist") else items
-    if not all(issubclass(kind, str | Real | Decimal) for kind in set(map(type, labels))):
+    places: defaultdict[Any, int] = defaultdict(count().__next__)
+    try:
+        codes = list(map(places.__getitem__, items.tolist() if hasattr(items, "tolist") else items))
+    except TypeError:
+        codes = []
+    if not codes or not all(isinstance(label, str | Real | Decimal) for label in places):
         raise StatsError(f"{name} must hold one number or word for each observation.")
-    if any(label != label for label in set(labels)):
+    if any(label != label for label in places):
         raise StatsError(f"{name} has a missing label (NaN).")
-    return labels
+    return tuple(places), codes
 
 
 def grouped(y: Data, group: Data) -> tuple[tuple[Any, ...], list[Any]]:
     """The labels, in order of first appearance, and the values of y that each one has."""
-    values: Any = listed(y, "y")
-    labels: Any = listed(group, "group")
-    if len(values) != len(labels):
-        raise StatsError(f"y has {len(values)} values but group has {len(labels)}. Give one label for each.")
-    if len(values) > MAX_EXACT and hasattr(labels, "dtype") and labels.dtype.kind in "biu":
-        return _grouped_array(float_array(values, "y"), labels)
-    members: dict[Any, list[Any]] = {}
-    values = float_array(values, "y").tolist() if len(values) > MAX_EXACT else numbers(values, "y")
-    for label, value in zip(labels_of(labels, "group"), values, strict=True):
-        members.setdefault(label, []).append(value)
-    parts: list[Any] = list(members.values())
-    return tuple(members), [FloatSample(float_array(p, "y")) for p in parts] if len(
-        values
-    ) > MAX_EXACT else parts
+    values, given = listed(y, "y"), listed(group, "group")
+    if len(values) != len(given):
+        raise StatsError(f"y has {len(values)} values but group has {len(given)}. Give one label for each.")
+    if len(values) > MAX_EXACT:
+        return _grouped_array(float_array(values, "y"), given)
+    labels, codes = coded(given, "group")
+    parts: list[list[Number]] = [[] for _ in labels]
+    for code, value in zip(codes, numbers(values, "y"), strict=True):
+        parts[code].append(value)
+    return labels, parts
 
 
-def _grouped_array(values: Any, labels: Any) -> tuple[tuple[Any, ...], list[Any]]:
+def _grouped_array(values: Any, keys: Any) -> tuple[tuple[Any, ...], list[Any]]:
     import numpy as np
 
+    labels = None
+    if not (hasattr(keys, "dtype") and keys.dtype.kind in "iu" and keys.ndim == 1):
+        labels, codes = coded(keys, "group")
+        keys = np.frombuffer(struct.pack(f"{len(codes)}i", *codes), np.intc)
     # A stable sort of 16-bit keys is a radix sort, several times quicker.
-    narrow = int(labels.min()) >= 0 and int(labels.max()) < 2**16
-    order = (labels.astype(np.uint16) if narrow else labels).argsort(kind="stable")
-    in_order = labels[order]
+    narrow = int(keys.min()) >= 0 and int(keys.max()) < 2**16
+    order = (keys.astype(np.uint16) if narrow else keys).argsort(kind="stable")
+    in_order = keys[order]
     places = sorted(np.split(order, np.flatnonzero(in_order[1:] != in_order[:-1]) + 1), key=lambda p: p[0])
-    return tuple(labels[p[0]].item() for p in places), [FloatSample(values[p]) for p in places]
+    return labels or tuple(keys[p[0]].item() for p in places), [FloatSample(values[p]) for p in places]
 
 
 def settled(value: T, inexact: bool) -> T:

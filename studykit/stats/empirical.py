@@ -25,6 +25,7 @@ from studykit.stats.numbers import (
     real,
     whole,
 )
+from studykit.stats.planning import size_from_root
 from studykit.stats.result import Result
 
 # The product of the two sizes up to which the two-sample test is exact by default, and can be.
@@ -97,7 +98,7 @@ def dkw_sample_size(margin: Number, *, level: Number = 0.95) -> int:
 
     Example: dkw_sample_size(0.05)
     """
-    return math.ceil(_dkw_constant(level) / positive(margin, "margin") ** 2 * (1 - 1e-13))
+    return size_from_root(math.sqrt(_dkw_constant(level)) / positive(margin, "margin")).n
 
 
 @dataclass(frozen=True, kw_only=True)

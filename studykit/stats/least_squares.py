@@ -13,6 +13,8 @@ from studykit.stats.elimination import eliminate
 from studykit.stats.matrices import Matrix
 
 MAX_EXACT_COLUMNS = 20
+# Rows times squared columns: the number of long-integer products behind leverages or sandwich errors.
+MAX_EXACT_WORK = 100_000
 MAX_COLUMNS = 500
 # Below this share of a column's length, what the earlier columns leave of it is rounding error.
 NEGLIGIBLE = 1e-12
@@ -214,7 +216,7 @@ def solve_least_squares(y: Data, X: Data, intercept: bool) -> Solution:
             f"{p} coefficients cannot be fitted to {n} values." if p else "The model has no terms."
         )
     named = [(column, f"column {j} of X") for j, column in enumerate(given, 1)]
-    if n <= MAX_EXACT and p <= MAX_EXACT_COLUMNS:
+    if n <= MAX_EXACT and p <= MAX_EXACT_COLUMNS and n * p * p <= MAX_EXACT_WORK:
         columns = [ExactSample([1] * n, 1)] * intercept + [exact_sample(*column) for column in named]
         return ExactSolution(exact_sample(response, "y"), columns, intercept)
     import numpy as np

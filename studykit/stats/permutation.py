@@ -39,7 +39,7 @@ from studykit.stats.subset_sums import (
 
 EXACT_BY_DEFAULT = 1_000_000
 # Sums are met in the middle, so a mean is enumerated at about the square root of the usual cost.
-MAX_HALF_SUMS = 1_000_000
+MAX_HALF_SUMS = 2**20
 MAX_ENUMERATED_VALUES = 200_000_000
 
 

@@ -156,6 +156,12 @@ def prop_power(
     )
 
 
+def size_from_root(root: float) -> SampleSize:
+    if abs(root) > 10**9:
+        raise LimitError("That takes a sample past the limit of 1e18.")
+    return _rounded_up(root**2)
+
+
 def _rounded_up(n_real: float, least: int = 1) -> SampleSize:
     return SampleSize(max(math.ceil(n_real * (1 - 1e-13)), least), n_real)
 
@@ -174,7 +180,7 @@ def _normal_size(
     if _toward(delta, alternative) <= 0:
         cause = "lies on the other side from the alternative" if delta else "is zero"
         raise StatsError(f"The effect {cause}, so no sample size reaches that power.")
-    return _rounded_up((max(z_alpha * null_sd + z_beta * sd, 0) / delta) ** 2)
+    return size_from_root(max(z_alpha * null_sd + z_beta * sd, 0) / delta)
 
 
 def z_sample_size(
@@ -255,7 +261,7 @@ def margin_sample_size(
     rate = None if p is None else probability(p, "p", strict=True)
     variance = positive(sigma, "sigma") ** 2 if rate is None else rate * (1 - rate)
     z = STANDARD_NORMAL.upper(tail_area(confidence(level), "two-sided"))
-    return _rounded_up(float(_groups(groups) * variance * (z / positive(margin, "margin")) ** 2))
+    return size_from_root(math.sqrt(_groups(groups) * variance) * z / positive(margin, "margin"))
 
 
 def detectable_shift(

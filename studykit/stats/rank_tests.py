@@ -38,6 +38,8 @@ from studykit.stats.subset_sums import (
 SIGNED_RANK_SIZES = 50, 400
 RANK_SUM_PRODUCTS = 2500, 10_000
 
+ALL_ZERO = "Every difference is zero, so nothing is left to test."
+
 
 @dataclass(frozen=True, kw_only=True)
 class RankTest(HypothesisTest):
@@ -101,7 +103,7 @@ def _sizes_and_signs(x: Data, y: Data, mu: Number) -> tuple[Sample, Any]:
         kept = [v for v in data.values if v]
         sizes, positive = ExactSample([abs(v) for v in kept], data.scale, data.inexact), [v > 0 for v in kept]
     if not sizes.n:
-        raise StatsError("Every difference is zero, so nothing is left to test.")
+        raise StatsError(ALL_ZERO)
     return sizes, positive
 
 
@@ -129,14 +131,21 @@ def sign_test(
 
     Example: sign_test([1.2, 2.4, -1.3, 0, 1, 1.8])
     """
-    sizes, positive = _sizes_and_signs(x, y, mu)
-    n, above = sizes.n, int(positive.sum() if isinstance(sizes, FloatSample) else sum(positive))
+    data = differences(x, y, mu)
+    if isinstance(data, FloatSample):
+        import numpy as np
+
+        above, n = int(np.count_nonzero(data.values > 0)), int(np.count_nonzero(data.values != 0))
+    else:
+        above, n = sum(v > 0 for v in data.values), data.n - data.values.count(0)
+    if not n:
+        raise StatsError(ALL_ZERO)
     found = None
     if _is_exact(method, correct, n, (n, n), "n"):
         less, greater = tails(Binomial(n, Fraction(1, 2)), above)
         found = Tails(less, greater, from_tails(less, greater, "two-sided"))
     shared = _fields("Sign test", above, Fraction(n, 2), Fraction(n, 4), found, correct, alternative)
-    return settled(SignTest(**shared, n=n), sizes.inexact)
+    return settled(SignTest(**shared, n=n), data.inexact)
 
 
 @dataclass(frozen=True, kw_only=True)

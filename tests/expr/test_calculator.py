@@ -2,7 +2,7 @@ import pytest
 
 import studykit
 from studykit.errors import StudykitError
-from studykit.expr.calculator import Calculator
+from studykit.expr.calculator import Calculator, calculate
 
 
 def test_variables_last_and_can_be_set_again():
@@ -59,6 +59,15 @@ def test_the_restricted_calculator_has_tables_but_no_procedures_or_files():
 )
 def test_completions(before, word, names):
     assert Calculator({"fit": "lm([1, 2, 4], [1, 2, 3])"}).completions(before) == (word, names)
+
+
+def test_variables_can_travel_as_text():
+    variables = {"x": "[2, 4, 10]"}
+    for line in ("m = mean(x)", "T = Binomial(3, 1 / m)", "r = sqrt(2)", "describe(x)"):
+        _, variables = calculate(line, variables)
+    assert calculate("[3 * m == 16, T.mean, r^2]", variables)[0] == "[true, 0.5625, 2.00000]"
+    with pytest.raises(StudykitError, match="holds a number"):
+        calculate("d = describe(x)", variables)
 
 
 def on_file(tmp_path, text, line):
