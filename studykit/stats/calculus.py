@@ -119,6 +119,8 @@ def limit(f: Value, x: Value, to: Value, side: str | None = None) -> Value:
 
 @lru_cache(maxsize=1024)
 def _limit(f: Value, x: Value, point: Value, sides: str) -> Value:
+    if isinstance(f, sympy.Min | sympy.Max):
+        return f.func(*(_limit(part, x, point, sides) for part in f.args))
     real = sympy.Dummy(positive=True) if point is sympy.oo else sympy.Dummy(real=True)
     f = settle(f).xreplace({x: real})
     # sympy knows that 1/(1 + u) is below 1 for positive u, but not that a symbol in (0, 1) is.
@@ -138,7 +140,9 @@ def _limit(f: Value, x: Value, point: Value, sides: str) -> Value:
             raise StatsError(
                 'The limits from the left and the right differ. Choose one with side="left" or "right".'
             )
-        if not (value := found.pop()).has(sympy.Limit, sympy.AccumBounds, sympy.nan):
+        if not (value := found.pop()).has(sympy.Limit, sympy.AccumBounds, sympy.nan) and not (
+            value.free_symbols and value.has(sympy.oo, -sympy.oo)
+        ):
             return value.xreplace(restore)
     raise StatsError("No limit was found: it may not exist, or may depend on another symbol's value.")
 

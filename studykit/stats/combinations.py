@@ -277,7 +277,7 @@ def _in_order(points: set[Value]) -> list[Value]:
 def _inverse(g: Value, x: Value, y: Value) -> Value:
     found = roots(g - y, x)
     if len(found) > 1 and not any(end.free_symbols for end in (*x.ends, *y.ends)):
-        probe = to_sympy(inside(*map(from_sympy, y.ends), False))
+        probe = to_sympy(inside(from_sympy(y.ends[0]), from_sympy(y.ends[1]), False))
         values = [root.xreplace({y: probe}).evalf() for root in found]
         found = tuple(
             root for root, v in zip(found, values, strict=True) if v.is_real and x.ends[0] < v < x.ends[1]

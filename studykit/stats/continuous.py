@@ -98,7 +98,7 @@ class Gamma(Law):
     Example: Gamma(3, 2).quantile(0.9)
     """
 
-    _powers = (0,)
+    _powers: tuple[int, ...] = (0,)
     shape: Value
     rate: Value
 
@@ -189,11 +189,20 @@ class ChiSquared(Gamma):
 
     def __init__(self, df: Value) -> None:
         self._set(df=parameter(df, "df", positive))
-        vars(self)["shape"] = divide(self.df, 2)
+
+    @property
+    def shape(self) -> Value:
+        return divide(self.df, 2)
 
     def _density(self, m: Any, x: Value, *parameters: Value) -> Value:
         half = parameters[0] / 2
         return x ** (half - 1) * m.exp(-x / 2) / (2**half * m.gamma(half))
+
+    def _cdf(self, x: float) -> Value:
+        return special.chdtr(self._floats[0], x)
+
+    def _sf(self, x: float) -> Value:
+        return special.chdtrc(self._floats[0], x)
 
 
 class StudentT(Law):
@@ -332,7 +341,7 @@ class FDist(Law):
         return special.fdtrc(*self._floats, x)
 
     def _ppf(self, u: float) -> float:
-        return _f_quantile(*self._floats, u)
+        return _f_quantile(self._floats[0], self._floats[1], u)
 
     def _isf(self, u: float) -> float:
         inverse = _f_quantile(self._floats[1], self._floats[0], u)

@@ -15,7 +15,7 @@ from studykit.stats.discrete import Binomial, Geometric, NegativeBinomial, Poiss
 from studykit.stats.family import at_most
 from studykit.stats.finite import Finite
 from studykit.stats.forms import SECONDS, answer, neaten, settle, split_logs
-from studykit.stats.integrals import coefficients, definite, expand
+from studykit.stats.integrals import Shape, coefficients, definite, expand
 from studykit.stats.kernels import Continuous, Counted
 from studykit.stats.law import Law
 from studykit.stats.lazy import sympy
@@ -137,7 +137,7 @@ def _named(kernel: Value, x: Value) -> Law | None:
     if line := _polynomial(slope, x, 1):
         _needs(-line[1])
         return Normal(answer(-to_sympy(line[0]) / line[1]), answer(-1 / to_sympy(line[1])))
-    if (bowl := _polynomial(1 / kernel, x, 2)) and bowl[2] != 0:
+    if (bowl := _polynomial(1 / kernel.as_independent(x, as_Add=False)[1], x, 2)) and bowl[2] != 0:
         c, b, a = map(to_sympy, bowl)
         return Cauchy(answer(-b / (2 * a)), answer(sympy.sqrt(sympy.factor(c / a - b**2 / (4 * a**2)))))
     return None
@@ -179,7 +179,7 @@ def _named_on_half_line(slope: Value, x: Value, low: Value) -> Law | None:
         _needs(shape, rate)
         return _shifted(Exponential(rate) if shape == 1 else Gamma(shape, rate), 1, low)
     terms = dict(expand(_times(slope, x), x))
-    power = terms.pop(next((shape for shape in terms if shape == (0, 0, 0, 1)), None), sympy.S.Zero)  # type: ignore[arg-type]
+    power = terms.pop(Shape(0, 0, 0, 1), sympy.S.Zero)
     if not terms and sign(low) == 1:
         _needs(-1 - power)
         return Pareto(answer(-1 - power), answer(low))

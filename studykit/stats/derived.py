@@ -100,9 +100,9 @@ class Scaled(Law):
     def _tail(self, x: Value, upper: bool) -> Value:
         point = self._back(x)
         if self._flips and self.discrete:
-            return self.base.between(*((point, math.inf), (-math.inf, point))[upper]) - upper * self.base.pdf(
-                point
-            )
+            return self.base.between(*((point, math.inf), (-math.inf, point))[upper]) - int(
+                upper
+            ) * self.base.pdf(point)
         return self.base._tail(point, upper != self._flips)
 
     def _log_tail(self, x: Value, upper: bool) -> Value:

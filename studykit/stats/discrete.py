@@ -57,7 +57,7 @@ class Counting(Law):
         return round(guess)
 
     def _search(self, area: Number, upper: bool) -> Value:
-        wanted = exact(area)
+        wanted = area if float in map(type, self.parameters) else exact(area)
         if wanted > 0.5:
             wanted, upper = 1 - wanted, not upper
 
@@ -110,7 +110,7 @@ class Binomial(Counting):
     Example: Binomial(10, 0.3).cdf(2)
     """
 
-    _powers = (0,)
+    _powers: tuple[int, ...] = (0,)
     n: Value
     p: Value
 

@@ -74,7 +74,9 @@ def roots(gap: Value, x: Value) -> tuple[Value, ...]:
     elif numeric and top.is_polynomial(x) and (poly := sympy.Poly(top, x)).domain in (sympy.ZZ, sympy.QQ):
         found = [r for r in dict.fromkeys(poly.real_roots()) if bottom.xreplace({x: r}) != 0]
     elif numeric:
-        found = [_snap(gap, x, point) for point in zeros(as_function(gap, x), *map(float, ends(x)))]
+        found = [
+            _snap(gap, x, point) for point in zeros(as_function(gap, x), float(ends(x)[0]), float(ends(x)[1]))
+        ]
     else:
         plain = sympy.Dummy(**x.assumptions0)
         try:

@@ -219,7 +219,7 @@ def markov_bound(mean: Value, a: Value) -> Number:
 
     Example: markov_bound(2, 10)
     """
-    return min(1, answer(Fraction(_not_negative(mean, "The mean of |X|"), exact(positive(a, "a")))))  # type: ignore[no-any-return]
+    return min(1, answer(Fraction(_not_negative(mean, "The mean of |X|"), exact(positive(a, "a")))))
 
 
 def chebyshev_bound(variance: Value, distance: Value) -> Number:

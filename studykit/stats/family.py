@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from studykit.errors import LimitError, StatsError
@@ -26,12 +27,7 @@ def parameter(value: Value, name: str, check: Callable[[Any, str], Number] = num
     if type(value) is not int and is_symbolic(value) and value.free_symbols:
         return to_sympy(value)
     plain = check(value, name)
-    if (
-        plain
-        and not 1 / MAX_PARAMETER
-        < abs(plain if type(plain) is not Fraction else rough(plain))
-        < MAX_PARAMETER
-    ):
+    if plain and not 1 / MAX_PARAMETER < abs(rough(plain)) < MAX_PARAMETER:
         raise LimitError(f"{name} must lie between 1e-150 and 1e150 in size, not {format_number(plain)}.")
     return tidy(plain)
 
@@ -59,7 +55,7 @@ def _holds_symbols(value: Value) -> bool:
 
 
 def each(method: Callable[[Any], Value], x: Any) -> Value:
-    if isinstance(x, list | tuple | range) or getattr(x, "ndim", 0):
+    if isinstance(x, list | tuple | range) or getattr(x, "shape", None):
         return tuple(each(method, item) for item in x)
     return method(x)
 
@@ -126,6 +122,10 @@ class Family:
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A law cannot be changed: make a new {self.family}.")
+
+    def __getstate__(self) -> dict[str, Any]:
+        cached = (name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property))
+        return {name: vars(self)[name] for name in vars(self).keys() - cached}
 
     def __repr__(self) -> str:
         return f"{self.family}({', '.join(map(source, self.parameters))})"

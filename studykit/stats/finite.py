@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
@@ -36,7 +36,7 @@ def entries(values: Any, name: str) -> tuple[Any, ...]:
     """The items of a list that is not empty."""
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise StatsError(f"{name} must be a list, not {kind_of(values)}.")
-    if hasattr(values, "__len__") and len(values) > MAX_TABLE:
+    if isinstance(values, Sized) and len(values) > MAX_TABLE:
         raise LimitError(f"{name} can have at most {MAX_TABLE:,} entries.")
     if not (items := tuple(sorted(values) if isinstance(values, set | frozenset) else values)):
         raise StatsError(f"{name} is empty.")
@@ -71,7 +71,7 @@ class Finite(Law):
 
     def __init__(self, values: Iterable[Value], probs: Iterable[Value] | None = None) -> None:
         if isinstance(values, Mapping) and probs is None:
-            values, probs = values.keys(), values.values()
+            probs = values.values()
         points = [_key(value) for value in entries(values, "values")]
         chances = (Fraction(1, len(points)),) * len(points) if probs is None else distribution(probs)
         if len(chances) != len(points):

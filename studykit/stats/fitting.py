@@ -1,6 +1,7 @@
 """Maximum likelihood and the method of moments"""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -19,7 +20,15 @@ from studykit.stats.inequalities import region
 from studykit.stats.integrals import coefficients
 from studykit.stats.law import Law
 from studykit.stats.lazy import optimize, special, sympy
-from studykit.stats.likelihood import is_regular, observations, per_parameter, summed_log_density, unknowns
+from studykit.stats.likelihood import (
+    is_regular,
+    observations,
+    per_parameter,
+    power_sum,
+    rounded,
+    summed_log_density,
+    unknowns,
+)
 from studykit.stats.matrices import Matrix, Vector, eigenvalues, inverse, solve_linear
 from studykit.stats.numbers import confidence, divide, is_symbolic, sqrt
 from studykit.stats.numeric import as_function, grid, zeros
@@ -57,26 +66,27 @@ def mle(model: Law, data: Value, theta: Value = None, level: Value = Fraction(19
     with time_limit(4 * SECONDS, "Maximizing the likelihood"):
         loglik = summed_log_density(model, points)
         best = fit(model, loglik, symbols, points)
-        estimates = tuple(answer(best[s]) for s in symbols)
-        information = curvature(loglik, symbols, best) if is_regular(model, symbols) else None
+        estimates = tuple(rounded(best[s], points) for s in symbols)
+        information: Value = curvature(loglik, symbols, best) if is_regular(model, symbols) else None
         height = answer(value_at(loglik, best))
     names = per_parameter(tuple(s.name for s in symbols))
     if information is None:
         return MaximumLikelihood(
             names, per_parameter(estimates), len(points), height, None, None, None, None, level
         )
-    cov = inverse(information)
+    cov: Value = inverse(information)
     errors, z = [sqrt(row[i]) for i, row in enumerate(cov)], Normal(0, 1).interval(level)[1]
     intervals = tuple(
         (centre - z * se, centre + z * se) for centre, se in zip(estimates, errors, strict=True)
     )
-    matrices = (information, cov) if len(symbols) > 1 else (information[0][0], cov[0][0])
+    information, cov = (information, cov) if len(symbols) > 1 else (information[0][0], cov[0][0])
     return MaximumLikelihood(
         names,
         per_parameter(estimates),
         len(points),
         height,
-        *matrices,
+        information,
+        cov,
         per_parameter(tuple(errors)),
         per_parameter(intervals),
         level,
@@ -278,15 +288,17 @@ def method_of_moments(
             theory[k] = moment
     if len(theory) < len(symbols):
         raise StatsError(f"The moments of {model} do not determine its parameters.")
+    points = () if data is None else observations(model, data)
     if moments is None:
-        points = observations(model, data)
-        sample = tuple(answer(divide(sum(value**k for value in points), len(points))) for k in theory)
+        sample = tuple(answer(divide(power_sum(Counter(points), k), len(points))) for k in theory)
     elif len(given := entries(moments, "moments")) < max(theory):
         raise StatsError(f"This model needs the sample moments up to order {max(theory)}.")
     else:
         sample = tuple(parameter(given[k - 1], "Each moment") for k in theory)
     gaps = [moment - value for moment, value in zip(theory.values(), sample, strict=True)]
-    estimate = solve(gaps, symbols) if len(symbols) > 1 else solve(gaps[0], symbols[0])
+    found = solve(gaps, symbols) if len(symbols) > 1 else [solve(gaps[0], symbols[0])]
+    estimate = per_parameter(tuple(rounded(value, points) for value in found))
+    sample = tuple(rounded(value, points) for value in sample)
     return MethodOfMoments(
         per_parameter(tuple(s.name for s in symbols)), tuple(theory), tuple(theory.values()), sample, estimate
     )

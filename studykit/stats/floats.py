@@ -12,14 +12,13 @@ from studykit.stats.symbols import Value
 
 Compiled = Callable[[Sequence[Any]], Any]
 
-_SHARED = ("exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "erf", "erfc")
-_SHARED += ("asinh", "acosh", "atanh", "gamma", "floor")
+_SHARED = "exp log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma floor"
 
 
 @cache
 def _functions(precise: bool) -> dict[str, Callable[..., Any]]:
     m = mpmath if precise else math
-    return {name: getattr(m, name) for name in _SHARED} | {
+    return {name: getattr(m, name) for name in _SHARED.split()} | {
         "Add": lambda *terms: m.fsum(terms),
         "Mul": lambda *factors: math.prod(factors),
         "Pow": mpmath.power if precise else math.pow,

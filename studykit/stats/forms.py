@@ -32,12 +32,12 @@ def neaten(expr: Value) -> Value:
         expr = min(split_logs(expr := orient(expr)), expr, key=_size)
     if expr.has(sympy.gamma, sympy.factorial) and _factorable(expr):
         expr = min(expr, _reduce_gammas(expr), key=_size)
-    expr = _merge_powers(expr)
+    expr = merge_powers(expr)
     if not expr.has(sympy.Add) or not _factorable(expr):
         return orient(expr)
-    forms = [expr, _merge_powers(sympy.factor(expr))]
+    forms = [expr, merge_powers(sympy.factor(expr))]
     if expr.is_Add or expr.has(sympy.exp):
-        forms.append(_merge_powers(sympy.expand_mul(expr, deep=False)))
+        forms.append(merge_powers(sympy.expand_mul(expr, deep=False)))
     return min(map(orient, forms), key=_size)
 
 
@@ -59,14 +59,24 @@ def _factorable(expr: Value) -> bool:
 
 
 def _reduce_gammas(expr: Value) -> Value:
-    expr = expr.replace(sympy.factorial, lambda n: sympy.gamma(n + 1))
-    return sympy.factor_terms(expr.replace(sympy.gamma, lambda z: sympy.expand_func(sympy.gamma(z))))
+    """Cancel gamma functions whose arguments differ by whole numbers, unless that would bring in a pole."""
+    reduced = expr.replace(sympy.factorial, lambda n: sympy.gamma(n + 1))
+    reduced = sympy.factor_terms(reduced.replace(sympy.gamma, lambda z: sympy.expand_func(sympy.gamma(z))))
+    fresh = reduced.atoms(sympy.gamma) - expr.atoms(sympy.gamma)
+    return reduced if all(is_positive(call.args[0]) for call in fresh) else expr
 
 
-def _merge_powers(expr: Value) -> Value:
-    if any(not power.exp.is_Number for power in expr.atoms(sympy.Pow, sympy.exp)):
-        return sympy.powsimp(expr, combine="exp")
-    return expr
+def merge_powers(expr: Value) -> Value:
+    """x^a x^b as x^(a + b). sympy's powsimp can spend seconds on the signs of unrelated factors."""
+    if expr.is_Add:
+        return sympy.Add(*map(merge_powers, expr.args))
+    if not expr.is_Mul:
+        return expr
+    constant, factors = expr.as_coeff_mul()
+    exponents: dict[Value, Value] = {}
+    for base, exponent in (factor.as_base_exp() for factor in factors):
+        exponents[base] = exponents.get(base, 0) + exponent
+    return sympy.Mul(constant, *(merge_powers(base) ** exponent for base, exponent in exponents.items()))
 
 
 def orient(expr: Value) -> Value:

@@ -105,7 +105,9 @@ def _breaks(gap: Value, x: Value) -> dict[Value, bool]:
         moving = [edge for edge in edges if edge.has_free(x) and not is_positive(edge)]
         found = {from_sympy(point): False for edge in moving for point in roots(edge, x)} | found
     if gap.has(sympy.floor, sympy.ceiling, sympy.Piecewise, sympy.sign):
-        found = dict.fromkeys(crossings(as_function(gap, x), *map(float, ends(x))), False) | found
+        found = (
+            dict.fromkeys(crossings(as_function(gap, x), float(ends(x)[0]), float(ends(x)[1])), False) | found
+        )
     return found
 
 

@@ -7,13 +7,14 @@ that holds where the integral converges.
 
 import contextlib
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 from math import comb
 from typing import NamedTuple
 
 from studykit.errors import LimitError, StatsError
 from studykit.stats.deadline import time_limit
-from studykit.stats.forms import SECONDS, settle, split_logs
+from studykit.stats.forms import SECONDS, merge_powers, settle, split_logs
 from studykit.stats.lazy import sympy
 from studykit.stats.numeric import quad
 from studykit.stats.symbols import Value, is_positive, sign, symbol, to_sympy
@@ -35,7 +36,7 @@ class Shape(NamedTuple):
             self.power + other.power,
             self.logs + other.logs,
             self.exponent + other.exponent,
-            self.rest * other.rest,
+            merge_powers(self.rest * other.rest),
         )
 
 
@@ -61,10 +62,31 @@ def definite(f: Value, x: Value, a: Value, b: Value) -> Value:
     f = settle(f.xreplace({x: inside}))
     if (kink := _kink(f, inside, a, b)) is not None:
         return definite(f, inside, a, kink) + definite(f, inside, kink, b)
-    try:
-        return _direct(f, inside, a, b)
-    except _NoRoute:
-        return _general(f, inside, a, b)
+    for g, y in _substitutions(f, inside):
+        with contextlib.suppress(_NoRoute):
+            return _direct(g, y, *y.ends)
+    return _general(f, inside, a, b)
+
+
+def _substitutions(f: Value, x: Value) -> Iterator[tuple[Value, Value]]:
+    """The integrand as it is, then in the changes of variable that its logarithms suggest."""
+    yield f, x
+    for argument in sorted({log.args[0] for log in f.atoms(sympy.log)}, key=sympy.default_sort_key):
+        line = coefficients(argument, x, 1)
+        if line is None or not (direction := sign(line[1])) or sign(argument) != 1:
+            continue
+        ends = [
+            direction * end if end.is_infinite else sympy.expand(argument.xreplace({x: end}))
+            for end in x.ends
+        ]
+        low, high = ends[::direction]
+        for y in (
+            symbol("_line", low, high),
+            symbol("_log", sympy.log(low) if low != 0 else -sympy.oo, sympy.log(high)),
+        ):
+            line_value = y if y.name == "_line" else sympy.exp(y)
+            g = f.xreplace({argument: line_value, x: (line_value - line[0]) / line[1]})
+            yield g * line_value.diff(y) / (direction * line[1]), y
 
 
 def _kink(f: Value, x: Value, a: Value, b: Value) -> Value:

@@ -104,7 +104,7 @@ class JointTable(Joint):
 
     def _sum(self, g: Callable[[Value, Value], Value]) -> Value:
         cells = zip(product(self.xs, self.ys), (p for row in self.probs for p in row), strict=True)
-        return answer(sum(p * g(x, y) for (x, y), p in cells if p != 0))
+        return answer(sum(p * (1 * g(x, y)) for (x, y), p in cells if p != 0))
 
     def _function(self, g: Value, x: Value, y: Value) -> Callable[[Value, Value], Value]:
         if callable(g) and not is_symbolic(g):
@@ -317,7 +317,8 @@ class JointDensity(Joint):
 def _integrate_where(f: Value, event: Value, x: Value, y: Value) -> Value:
     """Cut the support into cells between the event's edges, and add the cells in which it holds."""
     free = symbol("_inner")
-    event, curves, marks = event.xreplace({x: free}), set(ends(x)), set()
+    event, curves = event.xreplace({x: free}), set(ends(x))
+    marks: set[Value] = set()
     for gap in _edges(event):
         if gap.has(free):
             curves.update(roots(gap, free))

@@ -72,7 +72,7 @@ class _Formula(Law):
             return substitute(self.density, {self.symbol: x})
         if math.isnan(height := self._function(float(x))):
             # The formula is undefined at an end of the support: take its trend.
-            inner = grid(*map(float, self._ends()))
+            inner = grid(float(self._ends()[0]), float(self._ends()[1]))
             near, far = inner[:2] if x == self._ends()[0] else inner[:-3:-1]
             trend = self._function(near) / (self._function(far) or 1)
             return math.inf if trend > 1.01 else 0 if trend < 0.99 else self._function(near)

@@ -149,7 +149,7 @@ class Law(Moments):
             or abs(x) == math.inf
         )
 
-    def _is_exact(self, x: Number) -> bool:
+    def _is_exact(self, x: Value) -> bool:
         values = (x, *self.parameters)
         if float in map(type, values):
             return False

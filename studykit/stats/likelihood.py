@@ -8,6 +8,7 @@ order in which the symbols appear in the model, unless a list of them is given.
 import math
 from collections import Counter
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache
 
 from studykit.errors import LimitError, StatsError
@@ -87,13 +88,30 @@ def summed_log_density(model: Law, points: tuple[Value, ...]) -> Value:
     return found
 
 
+def power_sum(counts: Counter[Value], k: int) -> Value:
+    """The sum of k-th powers, exact even for floats: a variance is a small difference of such sums."""
+    if k < 0 or any(type(value) not in (int, Fraction, float) for value in counts):
+        return sum(n * value**k if k > 0 else divide(n, value**-k) for value, n in counts.items())
+    ratios = [value.as_integer_ratio() for value in counts]
+    scale = math.lcm(*{bottom for _, bottom in ratios})
+    terms = (
+        n * (top * (scale // bottom)) ** k for (top, bottom), n in zip(ratios, counts.values(), strict=True)
+    )
+    return divide(sum(terms), scale**k)
+
+
+def rounded(value: Value, points: tuple[Value, ...]) -> Value:
+    """A result, as a float if the data were too many to be read as exact decimals."""
+    result = answer(value)
+    return float(result) if len(points) > MAX_EXACT and not is_symbolic(result) else result
+
+
 def _sum(statistic: Value, x: Value, counts: Counter[Value]) -> Value:
     base, power = statistic.as_base_exp()
     if statistic == 1:
         return sympy.Integer(counts.total())
     if base == x and power.is_Integer and (power > 0 or 0 not in counts):
-        k, rises = abs(int(power)), bool(power > 0)
-        return to_sympy(sum(n * value**k if rises else divide(n, value**k) for value, n in counts.items()))
+        return to_sympy(power_sum(counts, int(power)))
     if statistic.free_symbols == {x} and not any(map(is_symbolic, counts)):
         function = as_function(statistic, x)
         total = math.fsum(n * function(float(value)) for value, n in counts.items())
@@ -106,7 +124,7 @@ def _sum(statistic: Value, x: Value, counts: Counter[Value]) -> Value:
 
 
 def log_likelihood(model: Law, data: Value) -> Value:
-    """The log-likelihood: a formula in the model's symbols, or a number if it has none.
+    """The log-likelihood: a formula in the model's symbols, valid where the data are possible, or a number.
 
     Example: log_likelihood(Exponential(x), [0.5, 1.5, 2])
     """

@@ -95,7 +95,7 @@ class _Problem:
         if len(self.null) > 1:
             return None
         [x] = self.null
-        function = (
+        function: Callable[[float], float] = (
             evaluate(statistic, (x,))
             if len(self.symbols) == 1
             else lambda value: float(general(self.refit({x: sympy.Float(value)})))

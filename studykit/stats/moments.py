@@ -85,6 +85,7 @@ class Moments(Family):
         if callable(g) and not is_symbolic(g):
             return answer(self._average(g))
         g = to_sympy(g)
+        g = g if isinstance(g, sympy.Expr) else sympy.Piecewise((1, g), (0, True))
         if not g.free_symbols:
             return from_sympy(g)
         own = self._variable()

@@ -38,7 +38,7 @@ class Several(Law):
     def _ends(self) -> NoReturn:
         raise StatsError(f"{self.family} describes several variables. Take the marginal law of one first.")
 
-    def _refuse(self, *arguments: Any) -> NoReturn:
+    def _refuse(self, *arguments: Any, **named: Any) -> NoReturn:
         self._ends()
 
     _moment = _mgf = _search = _region = _refuse
@@ -115,7 +115,7 @@ class Multinomial(_Vector):
         return tuple(answer(self.n * p) for p in self.probs)
 
     def _covariance(self, i: int, j: int) -> Value:
-        return self.n * self.probs[i] * ((i == j) - self.probs[j])
+        return self.n * self.probs[i] * (int(i == j) - self.probs[j])
 
     def _marginal(self, i: int) -> Law:
         return Binomial(self.n, self.probs[i])
@@ -175,7 +175,7 @@ class Dirichlet(_Vector):
 
     def _covariance(self, i: int, j: int) -> Value:
         total = sum(self.alpha)
-        return divide(self.alpha[i] * (total * (i == j) - self.alpha[j]), total**2 * (total + 1))
+        return divide(self.alpha[i] * (total * int(i == j) - self.alpha[j]), total**2 * (total + 1))
 
     def _marginal(self, i: int) -> Law:
         return Beta(self.alpha[i], sum(self.alpha) - self.alpha[i])

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from studykit.errors import LimitError, StatsError
-from studykit.stats.forms import orient, settle, split_logs
+from studykit.stats.forms import merge_powers, orient, settle, split_logs
 from studykit.stats.integrals import coefficients
 from studykit.stats.lazy import mpmath, sympy
 from studykit.stats.numeric import as_function
@@ -61,7 +61,7 @@ def _series(f: Value, k: Value, a: Value, b: Value) -> Value:
             if sign(constant)
             else None
         )
-    found = 0
+    found = sympy.S.Zero
     for degree, weight in enumerate(weights):
         found += weight * function
         if not any(w != 0 for w in weights[degree + 1 :]):
@@ -72,7 +72,7 @@ def _series(f: Value, k: Value, a: Value, b: Value) -> Value:
         lambda node: orient(sympy.factor(node.base)) ** node.exp,
     )
     head = (f.xreplace({k: sympy.Integer(j)}) for j in range(a))
-    return sympy.powsimp(sympy.expand_mul(orient(constant) * orient(found), deep=False)) - sympy.Add(*head)
+    return merge_powers(sympy.expand_mul(orient(constant) * orient(found), deep=False)) - sympy.Add(*head)
 
 
 def _generating_function(core: Value, k: Value, z: Value, b: Value, ratio: Value) -> Value:

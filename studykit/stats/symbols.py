@@ -126,6 +126,13 @@ def is_positive(expr: Value) -> bool:
 
 
 def _known_sign(expr: Value) -> int | None:
+    sums = [part for part in sympy.Mul.make_args(expr) if part.is_Add and len(part.args) > 4]
+    if sums and expr.free_symbols:
+        # Asked about a long sum, sympy solves for its turning points, which can take minutes.
+        signs = [_known_sign(part) for part in expr.args]
+        if None in signs or (expr.is_Add and len(set(signs)) > 1):
+            return None
+        return signs[0] if expr.is_Add else math.prod(s for s in signs if s is not None)
     if expr.is_zero:
         return 0
     return 1 if expr.is_extended_nonnegative else -1 if expr.is_extended_nonpositive else None
