@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from studykit.marking.key import Band, Component, around, interval_scale, merged
 
 _EXACTLY = 1e-11
-_OF_HALF_WIDTH = 0.008
-_ROUNDED_END = 0.05
-"""An interval's end may be rounded, to three figures or more, by this share of the half-width."""
+_OF_HALF_WIDTH = 0.01
 
 
 def components(
@@ -30,7 +28,7 @@ def components(
             bands, others = [around(value, abs(value) * _EXACTLY)], ()
         else:
             reach = slack[position] if slack else 0
-            bands = [band for centre in (value, *others) for band in _bands(centre, reach, scale)]
+            bands = [_band(centre, reach, scale) for centre in (value, *others)]
             if kind == "probability":
                 bands = [(max(low, min(value, 0.0)), min(high, max(value, 1.0))) for low, high in bands]
         made.append(Component(value, merged(bands) if len(bands) > 1 else tuple(bands), others))
@@ -42,13 +40,11 @@ def half_unit(value: float, figures: int = 3) -> float:
     return 5 * 10.0 ** (math.floor(math.log10(abs(value))) - figures) if value else 0.0
 
 
-def _bands(centre: float, slack: float, scale: float) -> list[Band]:
+def _band(centre: float, slack: float, scale: float) -> Band:
     if scale:
-        roundings = (float(f"{centre:.{figures}g}") for figures in range(3, 8))
-        close = [around(end, 0) for end in roundings if abs(end - centre) <= _ROUNDED_END * scale]
-        return [around(centre, slack + _OF_HALF_WIDTH * scale), *close]
+        return around(centre, slack + _OF_HALF_WIDTH * scale)
     half = half_unit(centre)
     low, high = around(abs(centre), slack + half)
     # Just under a power of ten, the third figure is worth a tenth as much: 99.6 is not 100.
     low = max(low, min(abs(centre), 200 * half) - slack - half / 10)
-    return [(low, high) if centre >= 0 else (-high, -low)]
+    return (low, high) if centre >= 0 else (-high, -low)
