@@ -126,6 +126,12 @@ class Binomial(Counting):
     def _density(self, m: Any, x: Value, n: Value, p: Value) -> Value:
         return m.binomial(n, x) * p**x * (1 - p) ** (n - x)
 
+    def _quick_density(self, x: Number) -> Number | None:
+        if not self._is_exact(x):
+            return super()._quick_density(x)
+        k, (hits, scale) = int(x), self.p.as_integer_ratio()
+        return Fraction(math.comb(self.n, k) * hits**k * (scale - hits) ** (self.n - k), scale**self.n)
+
     def _exact_cdf(self, x: Value) -> Fraction | None:
         return binomial_cdf(self.n, self.p, x) if self._is_exact(x) else None
 
