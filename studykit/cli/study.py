@@ -3,14 +3,18 @@
 import gc
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING
 
 import click
 
 from studykit.cli.progress import progress
 from studykit.errors import StudykitError
 from studykit.locations import default_home
+
+if TYPE_CHECKING:
+    from studykit.study.collection import Collection
 
 
 @click.command(epilog="Example: studykit study sampling")
@@ -25,11 +29,8 @@ def command(selectors: tuple[str, ...], plain: bool) -> None:
         _run(selectors)
         return
     from studykit.cli.plain import PlainSitting
-    from studykit.study.collection import Collection
 
-    with progress("Reading decks") as report:
-        collection = Collection(progress=report)
-    with collection:
+    with _opened() as collection:
         PlainSitting(collection, selectors).run()
 
 
@@ -46,25 +47,19 @@ def _run(selectors: Sequence[str] | None) -> None:
     require_terminal("Use `studykit study --plain` to study line by line, or see `studykit --help`.")
     if not default_home().exists():
         click.echo(f"Setting up your collection in {default_home()}", err=True)
-    with _starting():
-        from studykit.study.collection import Collection
-        from studykit.tui.app import StudyApp
-        from studykit.tui.worker import Worker
+    # What start-up makes lives to the end, so collecting it is wasted time. The app resumes collection.
+    gc.disable()
+    from studykit.tui.app import StudyApp
+    from studykit.tui.worker import Worker
 
-        with progress("Reading decks") as report:
-            collection = Collection(progress=report)
-    with collection, closing(Worker()) as worker:
+    with _opened() as collection, closing(Worker()) as worker:
         app = StudyApp(collection, worker, None if selectors is None else collection.resolve(selectors))
         app.run()
     sys.exit(app.return_code)
 
 
-@contextmanager
-def _starting() -> Iterator[None]:
-    """Nearly all that start-up makes lives to the end, so collecting it, now or later, is wasted time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
+def _opened() -> "Collection":
+    from studykit.study.collection import Collection
+
+    with progress("Reading decks") as report:
+        return Collection(progress=report)

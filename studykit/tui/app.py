@@ -1,5 +1,6 @@
 """The study app: a collection, and the ways from one screen to another."""
 
+import gc
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from importlib import import_module
@@ -45,6 +46,11 @@ class StudyApp(Shell):
             self.go_back()
         else:
             self.study(*self._selectors)
+
+    def on_ready(self) -> None:
+        if not gc.isenabled():
+            self.call_after_refresh(gc.freeze)
+            self.call_after_refresh(gc.enable)
 
     def study(self, *selectors: str, title: str = "") -> None:
         from studykit.tui.screens.study import StudyScreen

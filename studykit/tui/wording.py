@@ -25,6 +25,12 @@ def when(day: date, today: date) -> str:
     return "today" if days <= 0 else "tomorrow" if days == 1 else f"in {span(days)}"
 
 
+def days_to(day: date, today: date) -> str:
+    """Never rounded to months, as `when` is."""
+    days = (day - today).days
+    return f"in {days} days" if days > 1 else when(day, today)
+
+
 def part_label(variant: Variant, index: int) -> str:
     if len(variant.parts) == 1:
         return ""

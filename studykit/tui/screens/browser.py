@@ -182,6 +182,8 @@ In the list, Space selects cards, so that a flag, a tag, burying or suspending a
         self._rows.move_to(self._rows.cursor)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "search":
+            return self.focused is not self._search
         if action in ("select", "select_all", "drill", "remove"):
             return bool(self.found)
         return super().check_action(action, parameters)

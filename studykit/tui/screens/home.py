@@ -16,7 +16,7 @@ from studykit.tui.screens.dialogs import Reader
 from studykit.tui.widgets.bars import MUTED, KeyBar, TitleBar, clickable, flow, key_hint, meter, words
 from studykit.tui.widgets.page import Passage
 from studykit.tui.widgets.rows import Rows, cell
-from studykit.tui.wording import counted, when
+from studykit.tui.wording import counted, days_to, when
 
 MOST_FAULTS = 200
 _COLUMNS = 33  # The width of what follows a title.
@@ -77,6 +77,7 @@ To study one deck, move down to it and press Enter. Press → for its topics: yo
 Space takes a deck or a topic out of Today, or puts it back."""
     AUTO_FOCUS = "TodayPanel"
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("q", "app.quit", "Quit"),
         Binding("t", "today", "Today", show=False, id="home.today", tooltip="Start the day's work"),
         *(
             Binding(key, f"visit('{module}')", title, show=False, id=f"home.{module}")
@@ -152,7 +153,17 @@ Space takes a deck or a topic out of Today, or puts it back."""
             line = words("✓ Nothing more is due today", "bold $success")
             coming = today.next_due and f"The next review is {when(today.next_due, self.collection.date())}. "
             note = f"{coming or ''}Press p to practise."
-        return line + "\n" + words(note, MUTED)
+        return line + "\n" + words(note, MUTED) + self._exams()
+
+    def _exams(self) -> Content:
+        collection, lines = self.collection, []
+        if exam := collection.plan.current:
+            line = f"Following your plan for the exam {days_to(exam.date, collection.date())}."
+            waiting = collection.plan.waiting()
+            lines.append(f"{line} Other decks have {waiting:,} due." if waiting else line)
+        if collection.mock.under_way:
+            lines.append("A mock exam is under way. Press m to carry on.")
+        return words("".join(f"\n{line}" for line in lines), "$primary")
 
     def _list(self, cursor: int | None = None) -> None:
         self._shown = []

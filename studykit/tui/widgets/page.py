@@ -125,7 +125,7 @@ class Page(ScrollableContainer, can_focus=False):
         self._passages = passages
         self._top = 0
         self._width = self._offset = 0
-        self._resting = True
+        self._resting, self._fits = True, False
         self._first = Static(classes="prose")
         self._rest: list[Content | Figure] = []
         self._others: list[Widget] = []
@@ -143,7 +143,7 @@ class Page(ScrollableContainer, can_focus=False):
         return [passage.text for passage in self._passages if isinstance(passage.text, str)]
 
     def on_resize(self) -> None:
-        if self._width != self._room():
+        if self._width != self._room() or self._fits:
             self._fill()
         elif self._offset and self._resting:
             self._rest_at_offset()
@@ -194,7 +194,16 @@ class Page(ScrollableContainer, can_focus=False):
                 runs[-1].append(row)
         first, *rest = (run if isinstance(run, Figure) else Content("\n").join(run) for run in runs)
         assert isinstance(first, Content)
-        self._first.update(first)
+        # Text that fits takes the whole page, so swapping it for other such text needs no new layout.
+        fits = not rest and len(rows) <= self.size.height
+        fits = fits and all(isinstance(row, Content) and row.cell_length <= self._width for row in rows)
+        if fits != self._fits:
+            self._first.styles.width = self._first.styles.height = "100%" if fits else "auto"
+        self._first.update(first, layout=not (fits and self._fits))
+        self._fits = fits
+        self._place_rest(rest)
+
+    def _place_rest(self, rest: list[Content | Figure]) -> None:
         kept = 0
         while kept < min(len(rest), len(self._rest)) and rest[kept] == self._rest[kept]:
             kept += 1

@@ -175,7 +175,7 @@ class QuestionView(Container, can_focus=True):
         if verdict.status == "invalid":
             self._box.object(verdict.message)
             return
-        if follow_up := attempt.follow_up():
+        if self._feedback and (follow_up := attempt.follow_up()):
             self._checking.add(follow_up.index)
             self.run_worker(self._follow(attempt, follow_up))
         self._step()

@@ -1,0 +1,164 @@
+"""The exam plan and its forecast."""
+
+from functools import partial
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from studykit.study.dates import spoken
+from studykit.study.exam_plan import Exam
+from studykit.study.forecast import MOST_MINUTES, Forecast
+from studykit.study.settings import check_whole
+from studykit.tui.app import StudyApp
+from studykit.tui.screens.form import Entry, Form, Insist, PickTopics, describe_topics
+from studykit.tui.widgets import charts
+from studykit.tui.widgets.bars import MUTED, meter, words
+from studykit.tui.widgets.page import Passage
+from studykit.tui.widgets.rows import cell
+from studykit.tui.widgets.transcript import heading
+from studykit.tui.wording import counted, days_to
+
+_ABOUT = """\
+Give the date of your exam, and **Today** will choose each day's cards so that you remember the most on \
+that date, within the minutes that you have. You will see a forecast here, and be told if the time is too short."""
+
+
+def visit(app: StudyApp) -> None:
+    app.open(PlanScreen())
+
+
+class PlanScreen(Form):
+    HELP = f"""{_ABOUT}
+
+The plan is made afresh each day, so after missed days just carry on. The forecast assumes that you study \
+daily and forget as the scheduler expects. It is the share of these cards that you would recall, not a grade."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("t", "today", "Study today's", id="plan.today"),
+        Binding("u", "enough", "Use that time", id="plan.enough", tooltip="Take the minutes that would do"),
+        Binding("x", "remove", "Remove the plan", id="plan.remove", tooltip="Go back to the usual schedule"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__("Exam plan")
+        self._minutes = 30
+        self._selectors: tuple[str, ...] = ()
+        self._forecast: Forecast | None = None
+
+    def on_mount(self) -> None:
+        if exam := self.collection.plan.exam:
+            _, self._minutes, self._selectors = exam
+
+    def load(self) -> None:
+        plan, today = self.collection.plan, self.collection.date()
+        self._forecast = None
+        self.workers.cancel_node(self)
+        when = "Press Enter to set it"
+        passages = [Passage(_ABOUT)]
+        if exam := plan.current:
+            when = f"{spoken(exam.date)}, {days_to(exam.date, today)}"
+            passages = [Passage(words("Working out the forecast…", MUTED))]
+            self.run_worker(partial(self._foresee, exam))
+        elif old := plan.exam:
+            over = (
+                f"Your exam on {spoken(old.date)} has passed"
+                if old.date < today
+                else "The plan's cards have gone"
+            )
+            passages.insert(0, Passage(words(f"{over}, so Today is back to the usual schedule.", "bold")))
+        entries = [
+            Entry("Date", when, self._ask_date),
+            Entry("Topics", describe_topics(self.collection, self._selectors), self._ask_topics),
+            Entry("Minutes a day", str(self._minutes), self._ask_minutes),
+        ]
+        self.show(entries, passages)
+
+    async def _foresee(self, exam: Exam) -> None:
+        with self.shell.reporting():
+            self._forecast = await self.shell.compute(self.collection.plan.outlook())
+            self.page.show(self._report(exam, self._forecast))
+            self.refresh_bindings()
+
+    def _report(self, exam: Exam, forecast: Forecast) -> list[Passage]:
+        passages = [*_verdict(exam, forecast), heading("Recall on the day")]
+        for label, share in (("With the plan", forecast.recall), ("With no more study", forecast.without)):
+            line = cell(label, 20) + meter(share, 30) + cell(f"{min(share, 0.99):.0%}", 5, "bold", right=True)
+            passages.append(Passage(line, joined=True))
+        if waiting := self.collection.plan.waiting():
+            note = f"Outside the exam, {counted(waiting, 'due card')} will wait, unless you pick their deck."
+            passages.append(Passage(words(note, MUTED)))
+        if len(forecast.daily) > 1 and any(forecast.daily):
+            lines = charts.forecast(forecast.daily, 70, 3 if self.size.height < 30 else 7)
+            passages += [heading("Cards a day"), Passage(Content("\n").join(lines), joined=True)]
+        return passages
+
+    def _ask_date(self) -> None:
+        plan, today = self.collection.plan, self.collection.date()
+        current = f"{exam.date.day} {exam.date:%B %Y}" if (exam := plan.current) else ""
+        about = f"Today is {spoken(today)}. Type, say, 14 June, Friday or in 3 weeks."
+        self.app.push_screen(
+            Insist(
+                "Date of the exam",
+                about,
+                current,
+                lambda text: plan.set(text, *self._live(), minutes=self._minutes),
+            )
+        )
+
+    def _ask_topics(self) -> None:
+        def adopt(selectors: tuple[str, ...]) -> None:
+            self._change(selectors, self._minutes)
+            self.load()
+
+        self.shell.ask(PickTopics(self.collection, self._selectors), adopt)
+
+    def _ask_minutes(self) -> None:
+        about = "What you can really give it on most days, such as 45 or 1.5 hours."
+        self.ask_minutes("Minutes a day", about, self._minutes, partial(self._change, self._live()))
+
+    def _live(self) -> tuple[str, ...]:
+        return tuple(name for name in self._selectors if self.collection.course.find(name))
+
+    def _change(self, selectors: tuple[str, ...], minutes: int) -> None:
+        check_whole("The number of minutes a day", minutes, 1, MOST_MINUTES)
+        plan = self.collection.plan
+        if (exam := plan.exam) and exam.date >= self.collection.date():
+            plan.set(exam.date, *selectors, minutes=minutes)
+        self._selectors, self._minutes = selectors, minutes
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "enough":
+            return bool(self._forecast and self._forecast.enough)
+        if action in ("today", "remove"):
+            return bool(self.collection.plan.current if action == "today" else self.collection.plan.exam)
+        return True
+
+    def action_today(self) -> None:
+        self.shell.study()
+
+    def action_enough(self) -> None:
+        assert self._forecast and self._forecast.enough
+        self._change(self._live(), self._forecast.enough)
+        self.load()
+
+    def action_remove(self) -> None:
+        self.collection.plan.clear()
+        self.shell.tell("The plan is removed. Today is back to the usual schedule.")
+        self.load()
+
+
+def _verdict(exam: Exam, forecast: Forecast) -> list[Passage]:
+    target, daily = f"{forecast.target:.0%}", f"{counted(exam.minutes, 'minute')} a day"
+    if not forecast.short:
+        return [
+            Passage(
+                words("✓ There is time. ", "bold $success") + words(f"{daily} meets your target of {target}.")
+            )
+        ]
+    why = f"At {daily} you will fall short of your target of {target}."
+    if forecast.unreached:
+        why = f"At {daily}, about {counted(forecast.unreached, 'card')} will never be reached."
+    remedy = "No amount of daily study would be enough. Choose fewer topics."
+    if forecast.enough:
+        remedy = f"About {forecast.enough} minutes a day would do: press u for that, or choose fewer topics."
+    return [Passage(words("✗ The time is too short. ", "bold $error") + words(f"{why} {remedy}"))]
