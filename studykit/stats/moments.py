@@ -8,7 +8,7 @@ from typing import Any
 from studykit.errors import LimitError, StatsError
 from studykit.stats.deadline import time_limit
 from studykit.stats.family import Family, each, point_of
-from studykit.stats.forms import SECONDS, answer
+from studykit.stats.forms import SECONDS, answer, neaten
 from studykit.stats.integrals import definite
 from studykit.stats.lazy import sympy
 from studykit.stats.numbers import (
@@ -118,7 +118,9 @@ class Moments(Family):
         return -math.inf, math.inf
 
     def _formula(self, x: Value) -> Value:
-        return self._density(sympy, x, *self._formulas)
+        formula = self._density(sympy, x, *self._formulas)
+        # gamma(theta + 1)/gamma(theta) must become theta, or no kernel that holds it is recognised.
+        return neaten(formula) if len(formula.atoms(sympy.gamma)) > 1 and self._symbolic else formula
 
     def _expect(self, g: Value, x: Value) -> Value:
         low, high = map(to_sympy, self._ends())

@@ -319,6 +319,8 @@ def test_the_general_posterior_agrees_with_the_conjugate_rules():
 
 
 def test_other_priors():
+    power = S.posterior(S.Gamma(2, 1), S.Beta(theta, 1), [0.5, 0.25])
+    assert power.canonical() == ("Gamma", (4, pytest.approx(1 + math.log(8))))
     assert S.posterior(S.jeffreys_prior(S.Poisson(theta)), S.Poisson(theta), [2, 0, 4]) == S.Gamma(
         F(13, 2), 3
     )
