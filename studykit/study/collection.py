@@ -24,8 +24,10 @@ from studykit.study import overview, practice
 from studykit.study.cards import Cards
 from studykit.study.course import Course, Scope
 from studykit.study.days import TRAVEL_DAYS, Clock, study_day
+from studykit.study.exam_plan import ExamPlan
 from studykit.study.log import Log
 from studykit.study.memory import Scheduler
+from studykit.study.placement import Placement
 from studykit.study.queue import DayQueue, Entry, Queue, Steer
 from studykit.study.settings import Settings, check_whole
 from studykit.study.sitting import Sitting
@@ -33,7 +35,9 @@ from studykit.study.variants import Stock
 
 if TYPE_CHECKING:
     from studykit.study.browser import Browser
+    from studykit.study.fitting import Fit
     from studykit.study.intake import Intake
+    from studykit.study.mock import MockExams
 
 _BUNDLED = bundled_decks()
 
@@ -62,6 +66,8 @@ class Collection:
             self.log = Log(self.database)
             self.stock = Stock(self.database, self.rng)
             self.cards = Cards(self)
+            self.plan = ExamPlan(self)
+            self.placement = Placement(self)
             self._adopt(Settings(**self.state.get("settings", {})))
             self._latest_day: int = self.database.scalar(select(func.max(days.c.day))) or 0
             self.refresh(progress)
@@ -138,6 +144,20 @@ class Collection:
 
     # Studying
 
+    @cached_property
+    def mock(self) -> "MockExams":
+        from studykit.study.mock import MockExams
+
+        return MockExams(self)
+
+    def fit(self) -> "Fit":
+        """Fit FSRS to the history, and adopt the result if it is `better`."""
+        from studykit.study import fitting
+
+        found = fitting.fit_home(self.home, self.settings.parameters)
+        fitting.adopt(self, found)
+        return found
+
     def study(self, *selectors: str, new_limit: int | None = None, steer: Steer | None = None) -> Sitting:
         """Today's work. `new_limit` stands in for the setting, and counts what the day has introduced."""
         return Sitting(self, self._day_queue(selectors, new_limit, steer))
@@ -191,7 +211,7 @@ class Collection:
     def _day_queue(self, selectors: Sequence[str], new_limit: int | None, steer: Steer | None) -> DayQueue:
         if new_limit is not None:
             check_whole("The limit on new cards", new_limit, 0, 10**18)
-        return DayQueue(self, selectors, new_limit, steer or Steer())
+        return DayQueue(self, selectors, new_limit, steer)
 
     def _adopt(self, settings: Settings) -> None:
         self.settings = settings

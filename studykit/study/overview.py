@@ -24,6 +24,14 @@ _CARD, _PROBLEM, _LESSON = 15, 150, 120
 _GUESS_WEIGHT = 5
 
 
+class Pace(NamedTuple):
+    """The seconds that each takes."""
+
+    card: float
+    problem: float
+    lesson: float
+
+
 class Today(NamedTuple):
     due: int
     new: int
@@ -80,8 +88,9 @@ class Statistics:
     slips: list[FrequentSlip]
 
 
-def today(collection: "Collection", queue: DayQueue) -> Today:
-    database, day, counts = collection.database, collection.day(), queue.counts
+def pace(collection: "Collection") -> Pace:
+    """Over the last month."""
+    database, day = collection.database, collection.day()
     ((count, spent, problems, problems_spent),) = database.rows(
         select(
             func.total(days.c.reviews + days.c.practice),
@@ -92,6 +101,12 @@ def today(collection: "Collection", queue: DayQueue) -> Today:
     )
     card = ((spent - problems_spent) / 1000 + _CARD * _GUESS_WEIGHT) / (count - problems + _GUESS_WEIGHT)
     problem = (problems_spent / 1000 + _PROBLEM * _GUESS_WEIGHT) / (problems + _GUESS_WEIGHT)
+    return Pace(card, problem, _LESSON)
+
+
+def today(collection: "Collection", queue: DayQueue) -> Today:
+    database, day, counts = collection.database, collection.day(), queue.counts
+    card, problem, lesson = pace(collection)
     problems_left, lessons = queue.due_problems, 0
     for topic, quota in queue.quotas.items():
         of_topic = (in_rotation, cards.c.due.is_(None), cards.c.topic == topic)
@@ -99,7 +114,7 @@ def today(collection: "Collection", queue: DayQueue) -> Today:
         problems_left += database.scalar(select(func.count()).select_from(coming).where(coming.c.problem))
         if collection.course.by_number[topic].lesson:
             lessons += not collection.cards.any_rated(topic)
-    seconds = (counts.total - problems_left) * card + problems_left * problem + lessons * _LESSON
+    seconds = (counts.total - problems_left) * card + problems_left * problem + lessons * lesson
     later = select(cards.c.due).where(in_rotation, cards.c.due > day, queue.scope.condition())
     next_due = database.scalar(later.order_by(cards.c.due).limit(1))
     return Today(

@@ -10,13 +10,14 @@ from sqlalchemy import ColumnElement, func, select
 
 from studykit.store.database import among
 from studykit.store.tables import cards, in_rotation
+from studykit.study.course import Scope
 from studykit.study.question import Counts, Reason
 
 if TYPE_CHECKING:
     from studykit.study.collection import Collection
 
 # Cards are fetched this many at a time, so that a backlog does not delay the first question.
-_BATCH = 400
+BATCH = 400
 # A forgotten card returns after this many others, or at the end.
 _RETRY_GAP = 8
 
@@ -36,6 +37,7 @@ class Steer:
     early: tuple[int, ...] = ()  # Cards to review today, due or not, ahead of the rest and in this order.
     new_limit: int | None = None
     review_limit: int | None = None
+    scope: Scope | None = None  # In place of the active topics.
 
 
 class Queue:
@@ -68,7 +70,7 @@ class Queue:
         self._left[entry.reason] += 1
 
     def bring_forward(self, entry: Entry) -> None:
-        if entry in self.peek(_BATCH):
+        if entry in self.peek(BATCH):
             self._waiting.remove(entry)
             self._waiting.appendleft(entry)
 
@@ -86,25 +88,26 @@ class DayQueue(Queue):
     """What is due, mixed across topics, and then the day's new cards, topic by topic."""
 
     def __init__(
-        self, collection: "Collection", selectors: Sequence[str], new_limit: int | None, steer: Steer
+        self, collection: "Collection", selectors: Sequence[str], new_limit: int | None, steer: Steer | None
     ) -> None:
         super().__init__()
         self._collection = collection
         self._selectors = collection.resolve(selectors)
-        self._new_limit = steer.new_limit if new_limit is None else new_limit
-        self._steer = steer
+        self._new_limit = new_limit
+        self._given = steer
         self._skipped: set[int] = set()
         self._day = collection.day()
         self.rebuild()
 
     def rebuild(self) -> None:
-        collection, steer = self._collection, self._steer
+        collection = self._collection
+        steer = self._steer = self._given or collection.plan.steer(whole_day=not self._selectors)
         day = collection.day()
         # Cards that were put in by hand keep their places.
         kept = ("again", "practice") if day == self._day else ("practice",)
         held = [(place, entry) for place, entry in enumerate(self._waiting) if entry.reason in kept]
         self._day, self._waiting = day, deque(entry for _, entry in held)
-        self.scope = (
+        self.scope = steer.scope or (
             collection.course.select(self._selectors) if self._selectors else collection.course.active()
         )
         done, settings = collection.log.totals(day), collection.settings
@@ -116,7 +119,8 @@ class DayQueue(Queue):
         ((due, problems),) = collection.database.rows(tally.where(self._open(), cards.c.due <= day))
         self._due = due if limit is None else min(due, max(0, limit - done.tested))
         self.due_problems = problems * self._due // max(due, 1) + sum(entry.problem for entry in early)
-        self.new_limit = settings.new_limit if self._new_limit is None else self._new_limit
+        limits = (self._new_limit, steer.new_limit, settings.new_limit)
+        self.new_limit = next(limit for limit in limits if limit is not None)
         self.quotas = self._share(max(0, self.new_limit - done.new))
 
         self._left = Counter({"due": self._due, "new": sum(self.quotas.values()), "early": len(early)})
@@ -137,7 +141,8 @@ class DayQueue(Queue):
     def _early(self) -> list[Entry]:
         if not self._steer.early:
             return []
-        wanted = cards.c.id.in_(among(self._steer.early)) & (cards.c.last_day < self._day) & self._open()
+        unsettled = (cards.c.last_day < self._day) | (cards.c.due <= self._day)
+        wanted = cards.c.id.in_(among(self._steer.early)) & unsettled & self._open()
         found = dict(self._collection.database.rows(select(cards.c.id, cards.c.problem).where(wanted)))
         return [Entry(card, "early", found[card]) for card in self._steer.early if card in found]
 
@@ -169,14 +174,14 @@ class DayQueue(Queue):
     def _fetch(self) -> bool:
         query = select(cards.c.id, cards.c.topic, cards.c.problem)
         if self._due:
-            size = min(self._due, _BATCH)
+            size = min(self._due, BATCH)
             due = query.where(self._open(), cards.c.due <= self._day).order_by(cards.c.due)
             rows = self._collection.database.rows(due.limit(size))
             self._due -= size
             self._add("due", size, interleaved(rows, self._day))
         elif self.quotas:
             topic, quota = next(iter(self.quotas.items()))
-            size = min(quota, _BATCH)
+            size = min(quota, BATCH)
             new = query.where(self._open(), cards.c.due.is_(None), cards.c.topic == topic)
             rows = self._collection.database.rows(new.order_by(cards.c.position).limit(size))
             self.quotas[topic] -= size

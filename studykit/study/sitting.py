@@ -13,6 +13,7 @@ from studykit.study.log import Receipt
 from studykit.study.memory import RATINGS, Rating, grade_of
 from studykit.study.question import Counts, Outcome, Question
 from studykit.study.queue import DayQueue, Entry, Queue
+from studykit.study.read_ahead import ReadAhead
 from studykit.study.variants import Order
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class Sitting:
     def __init__(self, collection: "Collection", queue: Queue) -> None:
         self._collection = collection
         self._queue = queue
+        self._ahead = ReadAhead(collection, queue)
         self._seen = (collection.changes, collection.day())
         self._current: tuple[Entry, Question] | None = None
         self._rated: list[_Rated] = []
@@ -62,7 +64,7 @@ class Sitting:
             if not (ahead := self._queue.peek()):
                 return None
             entry = ahead[0]
-            card = self._collection.cards.load(entry.card, self._seen[1])
+            card = self._ahead.take(entry.card, self._seen[1])
             if card is None or not self._still_wanted(entry, card):
                 self._queue.skip(entry)
             elif isinstance(question := self._ask(entry, card), Order):
@@ -104,6 +106,7 @@ class Sitting:
         entry = Entry(question.card, question.reason, question.item.kind == "problem")
         try:
             with collection.database.writing:
+                writes = collection.database.driver.total_changes
                 receipt = collection.log.append(question, grade, after, milliseconds(now), day, attempt)
                 if entry.problem:
                     shown = [question.variant, *filter(None, [question.example])]
@@ -112,6 +115,7 @@ class Sitting:
             self._current = None
             raise
         collection.rated_on(day)
+        self._ahead.rated(entry.card, writes, receipt.totals.new)
         self._current = None
         unbroken = self._versions.get(entry.card) == question.version
         self._versions[entry.card] = question.version + 1
@@ -170,11 +174,11 @@ class Sitting:
         if current is None:
             return
         entry, question = current
-        card = self._collection.cards.load(entry.card, seen[1])
-        if card and self._still_wanted(entry, card):
-            self._queue.bring_forward(entry)
-            if card.item == question.item and card.version == question.version:
-                self._current = current
+        self._queue.bring_forward(entry)
+        card = self._ahead.take(entry.card, seen[1])
+        unchanged = card and (card.item, card.version) == (question.item, question.version)
+        if card and unchanged and self._still_wanted(entry, card):
+            self._current = current
 
     def _still_wanted(self, entry: Entry, card: Card) -> bool:
         """Another copy of the program may have got to the card since it was queued."""
@@ -184,17 +188,17 @@ class Sitting:
         if card.suspended or card.buried > day:
             return False
         if entry.reason == "new":
-            limited = isinstance(self._queue, DayQueue) and card.new_today >= self._queue.new_limit
+            limited = isinstance(self._queue, DayQueue) and self._ahead.new_today >= self._queue.new_limit
             return due is None and not limited
-        if entry.reason == "early":
-            return card.memory.last_day != day
+        if entry.reason == "early" and card.memory.last_day != day:
+            return True
         return entry.reason == "practice" or (due is not None and due <= day)
 
     def _ask(self, entry: Entry, card: Card) -> Question | Order:
         item, example = card.item, None
         restored = self._restored.get(entry.card)
         if item.kind == "card":
-            parts = tuple(VariantPart(part.front, part.back) for part in item.parts)
+            parts = tuple([VariantPart(part.front, part.back) for part in item.parts])
             variant = Variant(item.id, 0, item.stem, parts)
         elif restored and restored.item == item:
             variant, example = restored.variant, restored.example

@@ -60,7 +60,7 @@ class Links(Widget):
 
     def _flowed(self, width: int) -> Content:
         self.auto_links = False
-        hints = {}
+        hints: dict[str, Content] = {}
         for _, binding, _, _ in self.screen.active_bindings.values():
             if binding.action.startswith("visit"):
                 hint = key_hint(self.app.get_key_display(binding), binding.key, binding.description)
@@ -114,7 +114,7 @@ Space takes a deck or a topic out of Today, or puts it back."""
         self.query_one("#decks").border_title = "Decks"
         self.query_one("#faults").auto_links = False
         # A window left open overnight shows the new day.
-        self.set_interval(60, lambda: self.is_active and self.on_screen_resume())
+        self.set_interval(60, lambda: self.on_screen_resume() if self.is_active else None)
 
     def on_screen_resume(self) -> None:
         with self.shell.reporting():

@@ -1,0 +1,92 @@
+"""Reading a date that lies ahead, or a length of time, as people type them."""
+
+import re
+from contextlib import suppress
+from datetime import date, timedelta
+from itertools import permutations
+from unicodedata import normalize
+
+from studykit.errors import StudykitError
+
+_MONTHS = "january february march april may june july august september october november december"
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+_UNITS = {"d": 1, "day": 1, "days": 1, "w": 7, "week": 7, "weeks": 7}
+_FILLERS = {"st", "nd", "rd", "th", "the", "of", "on", "in", "this"}
+_LONGEST = 60
+
+
+def spoken(day: date) -> str:
+    return f"{day:%A} {day.day} {day:%B %Y}"
+
+
+def read_date(text: str, today: date) -> date:
+    """With no year it is the next such date. Text that can mean two dates to come is refused."""
+    tokens = re.findall(r"\d+|[^\W\d_]+", normalize("NFKC", text).casefold())
+    words = [token for token in tokens if token not in _FILLERS]
+    readings = _readings(words, today) if len(text) <= _LONGEST else set()
+    ahead = sorted(day for day in readings if day >= today)
+    if len(ahead) > 1:
+        choices = " or ".join(map(spoken, ahead))
+        raise StudykitError(f"That could be {choices}. Type it like {ahead[0].day} {ahead[0]:%b %Y}.")
+    if ahead:
+        return ahead[0]
+    if readings:
+        raise StudykitError(f"{spoken(max(readings))} has passed.")
+    soon = today + timedelta(21)
+    raise StudykitError(f"That is not a date. Type it like {soon.day} {soon:%B}, {soon} or in 3 weeks.")
+
+
+def read_minutes(text: str) -> int:
+    """From 45, 45 min, 1.5 hours, 1h30 or 1:30."""
+    hours, minutes = r"(\d{1,3}(?:[.,]\d+)?)(?:h|hrs?|hours?|:)", r"(\d{1,5})(?:m|mins?|minutes?)?"
+    found = re.fullmatch(f"(?:{hours})?(?:{minutes})?", "".join(text.casefold().split()))
+    if not (found and found[0]):
+        raise StudykitError("Type a number of minutes, such as 45, or of hours, such as 1.5 h.")
+    return round(60 * float((found[1] or "0").replace(",", "."))) + int(found[2] or 0)
+
+
+def _readings(words: list[str], today: date) -> set[date]:
+    match words:
+        case ["today"] | ["tomorrow"]:
+            return {today + timedelta(words == ["tomorrow"])}
+        case [count, unit] if unit in _UNITS and (count == "a" or (count.isdecimal() and len(count) < 5)):
+            return {today + timedelta(_UNITS[unit] * (1 if count == "a" else int(count)))}
+        case [name] | ["next", name] if weekday := _place(name, _WEEKDAYS):
+            coming = today + timedelta((weekday - today.isoweekday() - 1) % 7 + 1)
+            # People disagree about "next Friday" while this week still has one.
+            unsure = len(words) == 2 and weekday > today.isoweekday()
+            return {coming, coming + timedelta(7 * unsure)}
+    named = [word for word in words if _place(word, _WEEKDAYS)]
+    found = _calendar_dates([word for word in words if word not in named], today)
+    agreeing = {day for day in found if all(_place(name, _WEEKDAYS) == day.isoweekday() for name in named)}
+    if found and not agreeing:
+        raise StudykitError(
+            f"The weekday does not fit: that date is {' or '.join(map(spoken, sorted(found)))}."
+        )
+    return agreeing
+
+
+def _calendar_dates(words: list[str], today: date) -> set[date]:
+    if len(words) == 1 and len(words[0]) == 8:
+        words = [words[0][:4], words[0][4:6], words[0][6:]]
+    if len(words) not in (2, 3):
+        return set()
+    if len(words[0]) == 4 and words[0].isdecimal():
+        orders = [(words[2], words[1], words[0])] if len(words) == 3 else []
+    else:
+        orders = [(day, month, "".join(words[2:])) for day, month in permutations(words[:2])]
+    found = set()
+    for day, month, year in orders:
+        years = [today.year, today.year + 1]
+        with suppress(ValueError, OverflowError):
+            if year:
+                years = [int(year) + 2000 * (len(year) == 2)]
+            number = _place(month, _MONTHS) or int(month)
+            passed = (number, int(day)) < (today.month, today.day)
+            found.add(date(years[-1 if passed else 0], number, int(day)))
+    return found
+
+
+def _place(word: str, names: str) -> int:
+    """From 1, of the name that the word is or abbreviates; 0 if there is none."""
+    return next((n for n, name in enumerate(names.split(), 1) if len(word) > 2 and name.startswith(word)), 0)

@@ -1,0 +1,85 @@
+import subprocess
+import sys
+
+import pytest
+
+from studykit.errors import StaleError, StudykitError
+
+BROKEN = "## Broken\nQ: What?\n```answer\nnumber x = 1 / 0\n```\nA: Nothing.\n"
+
+
+@pytest.fixture
+def collection(desk):
+    for topic in "abc":
+        problems = (desk.problem.replace("Scaled mean", f"{topic}{n}") for n in range(2))
+        desk.write(f"d/{topic}.md", desk.cards(f"card{topic}", 2) + "".join(problems))
+    return desk.open()
+
+
+def answer(paper, index, *offsets):
+    attempt = paper.attempt(index)
+    for offset in offsets:
+        attempt.advance()
+        attempt.submit(str(int(attempt.key.text) + offset), follow=False)
+    paper.save(index, attempt)
+
+
+def test_a_paper_is_mixed_marked_and_drilled(desk, collection):
+    paper = collection.mock.start(minutes=15)
+    assert sorted(variant.id[2] for variant in paper.variants) == ["a", "b", "c"]
+    answer(paper, 0, 0, 0)
+    answer(paper, 1, 1, 2)
+    with pytest.raises(StudykitError, match="handed in"):
+        paper.mark()
+    paper.hand_in()
+    marked = desk.open().mock.paper.mark()
+    assert marked.scores == [(2, 2), (0, 2), (0, 2)] and marked.attempts[1].answers[1].verdict.follows
+    missed = [variant.id for variant in paper.variants[1:]]
+    assert {question.id for question in desk.work(collection.practice(focus="mistakes"))} == set(missed)
+    assert desk.ids(paper.drill(marked)) == missed
+    assert not list(collection.log)
+
+
+def test_running_out_of_time_hands_it_in(collection):
+    paper = collection.mock.start(minutes=5)
+    paper.spend(299)
+    assert collection.mock.under_way and collection.mock.paper.seconds_left == 1
+    paper.spend(2)
+    with pytest.raises(StudykitError, match="handed in"):
+        answer(paper, 0, 0)
+    assert not collection.mock.under_way and paper.mark().total == (0, 2)
+
+
+def test_it_survives_a_kill_and_the_loss_of_its_deck(desk, collection):
+    variants = collection.mock.start(minutes=10).variants
+    script = (
+        "import os, sys, studykit; p = studykit.Collection(sys.argv[1], bundled=None).mock.paper; a = p.attempt(0);"
+        "a.submit(a.key.text); p.save(0, a); p.spend(70); os._exit(9)"
+    )
+    assert subprocess.run([sys.executable, "-c", script, desk.home]).returncode == 9
+    for file in (desk.home / "decks/d").iterdir():
+        file.unlink()
+    paper = desk.open().mock.paper
+    assert (paper.variants, paper.seconds_left) == (variants, 530)
+    paper.hand_in()
+    assert paper.mark().total == (1, 4) and paper.drill(paper.mark()).next() is None
+
+
+def test_a_second_window_cannot_overwrite_answers(desk, collection):
+    first, second = collection.mock.start(minutes=10), desk.open().mock.paper
+    answer(first, 0, 0)
+    with pytest.raises(StaleError):
+        answer(second, 1, 0)
+    assert collection.mock.paper.typed == first.typed
+
+
+def test_broken_templates_are_left_out(desk):
+    desk.write("d/a.md", BROKEN)
+    desk.write("d/b.md", desk.problem)
+    desk.write("d/c.md", desk.cards("c", 1))
+    mock = desk.open().mock
+    assert [variant.id for variant in mock.start().variants] == ["d/scaled-mean"]
+    for topic, message in (("a", "None of those"), ("c", "have none")):
+        with pytest.raises(StudykitError, match=message):
+            mock.start(topic)
+    assert mock.under_way
