@@ -70,7 +70,10 @@ def write_folder(
 
         with (folder / manifest.NAME).open("w", encoding="utf-8", newline="\n") as file:
             manifest.write_manifest(file, plan, records(), files())
-    return [f"{name} is for you to mark." for name in sorted(by_hand)]
+    notes = [f"For you to mark: {', '.join(sorted(by_hand))}."] if by_hand else []
+    if to == "latex" and any(re.search("[^ -\u017f]", v.student.name) for v in versions if v.student):
+        notes.append("pdflatex prints ? for letters beyond the Latin alphabet. --to pdf has fonts for more.")
+    return notes
 
 
 def _replaceable(target: Path, force: bool) -> list[str]:
@@ -124,14 +127,19 @@ def _stem(version: Version, digits: int) -> str:
 def _write_pdf(job: _Job, papers: list[Paper], stems: list[str]) -> None:
     from studykit.formats import pdf
 
-    markups = list(map(pdf.paper_markup, papers))
-    for paper, markup, stem in zip(papers, markups, stems, strict=True):
-        (job.folder / f"student/{stem}.pdf").write_bytes(pdf.to_pdf(markup))
-        (job.folder / f"instructor/{stem}-solutions.pdf").write_bytes(pdf.to_pdf(pdf.solutions_markup(paper)))
-    # Setting a batch again costs little, and its papers then share their fonts in the merged file.
-    merged = pdf.print_markup(markups, job.plan.quiz.paper, duplex=job.plan.quiz.duplex)
-    for name, markup in (("print", merged), ("keys", pdf.keys_markup(papers))):
-        (job.folder / _SCRATCH / f"{name}-{job.number:06}.pdf").write_bytes(pdf.to_pdf(markup, tagged=False))
+    # One document for the whole batch, cut up afterwards, takes a third of the time of one for each paper.
+    handouts, solutions, keys = (
+        pdf.to_pdf("\n".join(markups), tagged=False)
+        for markups in (
+            map(pdf.paper_markup, papers),
+            map(pdf.solutions_markup, papers),
+            [pdf.keys_markup(papers)],
+        )
+    )
+    pdf.split(handouts, [job.folder / f"student/{stem}.pdf" for stem in stems])
+    pdf.split(solutions, [job.folder / f"instructor/{stem}-solutions.pdf" for stem in stems])
+    for name, content in (("print", handouts), ("keys", keys)):
+        (job.folder / _SCRATCH / f"{name}-{job.number:06}.pdf").write_bytes(content)
 
 
 def _write_text(job: _Job, papers: list[Paper], stems: list[str]) -> None:
@@ -169,7 +177,9 @@ def _finish(plan: Plan, to: str, folder: Path) -> None:
     if to == "pdf":
         from studykit.formats.pdf import merge
 
-        merge(sorted(scratch.glob("print-*.pdf")), folder / "instructor/all-papers.pdf", drop_last_pages=True)
+        merge(
+            sorted(scratch.glob("print-*.pdf")), folder / "instructor/all-papers.pdf", duplex=plan.quiz.duplex
+        )
         merge(sorted(scratch.glob("keys-*.pdf")), folder / "instructor/keys.pdf")
     if to == "html":
         from studykit.formats.practice import practice_page

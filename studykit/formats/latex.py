@@ -19,6 +19,12 @@ _LAYOUT = r"""\usepackage[margin=2.1cm]{geometry}
 \setlength{\parskip}{0.5em}
 \raggedbottom
 
+% A letter that pdflatex has no font for loses its accent or prints as ?, and does not stop the run.
+\makeatletter
+\def\UTFviii@undefined@err#1{?}
+\def\TextSymbolUnavailable#1{\ifx#1\k\else?\fi}
+\makeatother
+
 % Start a new page unless this much room is left.
 \newcommand{\room}[1]{\par\vskip 0pt plus #1\penalty -100\vskip 0pt plus -#1\relax}
 \newenvironment{hanging}[1]
@@ -30,7 +36,7 @@ _LAYOUT = r"""\usepackage[margin=2.1cm]{geometry}
 \newcommand{\points}[1]{\unskip\nobreak\hfil\penalty50\quad\hbox{}\nobreak\hfill\mbox{\small[#1]}\par}
 \newcommand{\working}[1]{\par\nopagebreak\vspace*{#1}\nopagebreak}
 % The prompt, what is asked for, and the box's width and height.
-\newcommand{\answerbox}[4]{\par\nopagebreak{\raggedleft #1~\fbox{\parbox[c][#4]{#3}{\mbox{}}}\\*
+\newcommand{\answerbox}[4]{\par\nopagebreak{\raggedleft #1~\fbox{\parbox[c][#4]{#3}{\mbox{}}}\\*[3pt]
   {\footnotesize #2}\par}}
 \newcommand{\option}[2]{\par\nopagebreak\hangindent=2em\makebox[2em][l]{\textbf{#1.}}#2\par}
 """
@@ -102,7 +108,7 @@ def _answer(part: Part, slot: Slot, text: Callable[[str], str]) -> str:
         each = (
             rf"\option{{{option_letter(n)}}}{{{text(o.display).strip()}}}" for n, o in enumerate(slot.options)
         )
-        return "\n".join([rf"\nopagebreak{{\small {text(part.direction(slot))}}}", *each])
+        return "\n".join([rf"\nopagebreak {text(part.direction(slot))}", *each])
     width, height = slot.box
     prompt, request = text(part.prompt(slot)), escape(slot.request)
     return rf"\answerbox{{{prompt}}}{{{request}}}{{{width:g}cm}}{{{height - 0.2:g}cm}}"

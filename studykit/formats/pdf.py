@@ -1,10 +1,12 @@
 """Papers as PDF, set by Typst."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
 
+import pypdfium2
 import typst
 
 from studykit.errors import StudykitError
@@ -30,7 +32,7 @@ def paper_markup(paper: Paper) -> str:
             body.append(
                 f"#section({string(section.title)})[{to_typst(section.instructions, folder=paper.folder)}]"
             )
-        body += (_question(question, exam=bool(paper.version)) for question in section.questions)
+        body += (_asked(question, exam=bool(paper.version)) for question in section.questions)
     if paper.tables:
         body.append(_tables(paper.tables))
     return _pages(paper, paper.title, body)
@@ -55,12 +57,6 @@ def keys_markup(papers: Sequence[Paper]) -> str:
     return f'#setup("{_size(first)}", {title}, "")[\n' + "\n".join(body) + "\n]"
 
 
-def print_markup(papers: Sequence[str], size: str, *, duplex: bool) -> str:
-    """Papers one after another, and then one spare page, which shows where a next paper would start."""
-    start = f"\n#pagebreak(weak: true{', to: ' + string('odd') if duplex else ''})\n"
-    return f'#set page(paper: "{_PAPERS.get(size, size)}")\n{start.join(papers)}{start}#page[]'
-
-
 def to_pdf(markup: str, *, tagged: bool = True) -> bytes:
     """Tags tell a screen reader the structure."""
     source = _preamble() + markup
@@ -73,14 +69,32 @@ def to_pdf(markup: str, *, tagged: bool = True) -> bytes:
     return pdf
 
 
-def merge(sources: Iterable[Path], target: Path, *, drop_last_pages: bool = False) -> None:
-    import pypdfium2
+def split(batch: bytes, targets: Sequence[Path]) -> None:
+    """Write each of a batch's documents to a file of its own."""
+    with pypdfium2.PdfDocument(batch) as source:
+        for pages, target in zip(_documents(source), targets, strict=True):
+            with pypdfium2.PdfDocument.new() as one:
+                one.import_pages(source, list(pages))
+                one.save(target)
 
+
+def merge(batches: Iterable[Path], target: Path, *, duplex: bool = False) -> None:
+    """With `duplex`, blank pages make each document start on the front of a sheet."""
     with pypdfium2.PdfDocument.new() as whole:
-        for path in sources:
+        for path in batches:
             with pypdfium2.PdfDocument(path.read_bytes()) as source:
-                whole.import_pages(source, list(range(len(source) - drop_last_pages)))
+                start = len(whole)
+                # All at once, so that the batch's fonts are copied once.
+                whole.import_pages(source)
+                for pages in reversed(_documents(source)):
+                    if duplex and len(pages) % 2:
+                        whole.new_page(*source.get_page_size(0), index=start + pages.stop).close()
         whole.save(target)
+
+
+def _documents(batch: pypdfium2.PdfDocument) -> list[range]:
+    starts = [place for place in range(len(batch)) if batch.get_page_label(place) == "1"]
+    return [range(start, stop) for start, stop in pairwise([*starts, len(batch)])]
 
 
 @cache
@@ -109,24 +123,48 @@ def _content(markdown: str, question: Question) -> str:
     return f"[{to_typst(markdown, folder=question.folder)}]"
 
 
-def _stem(question: Question) -> str:
-    return f"#stem{_content(question.variant.stem, question)}" if question.variant.stem else ""
+def _is_short(texts: Iterable[str], centimetres: float) -> bool:
+    """Whether these texts and this much else surely fit on a page, by a generous guess at their height."""
+    for text in texts:
+        if "![" in text:
+            return False
+        for line in text.split("\n"):
+            lines = 12 if line.startswith('{"layers"') else len(line) / 60 + bool(line)
+            centimetres += 0.5 * lines + 0.7 * (line.count("\\\\") + line.count("$$") + line.count("\\["))
+    return centimetres < 16
 
 
-def _question(question: Question, *, exam: bool) -> str:
-    parts = []
+def _question(
+    question: Question, stem: str, below: Callable[[Part], tuple[str, list[str], float]], points: bool
+) -> str:
+    """`below` gives the markup under a part's question, the Markdown in it, and its other height."""
+    number = f'"{question.number}."'
+    pieces = [f"#stem({number})[{stem}]"] if stem else []
+    all_texts, all_room = [question.variant.stem], 0.0
     for part in question.parts:
-        slots = [slot for slot in part.slots if slot.options or (exam and slot.key)]
-        rest = [
-            _options(question, part, slot) if slot.options else _box(question, part, slot) for slot in slots
-        ]
-        if exam:
-            rest.insert(len(rest) if part.all_options else 0, f"#v({question.space(part):g}cm)")
-        points = points_text(part.points) if exam else ""
-        parts.append(
-            f'#part("{question.tag(part)}", "{points}", {_content(part.front, question)})[{"".join(rest)}]'
+        rest, texts, room = below(part)
+        all_texts += (part.front, *texts)
+        all_room += room
+        labels = (
+            '""' if pieces else number,
+            string(question.tag(part)),
+            string(points_text(part.points) * points),
         )
-    return f"#question({question.number})[{_stem(question)}{''.join(parts)}]"
+        short = str(_is_short([part.front, *texts], room)).lower()
+        pieces.append(f"#part({', '.join(labels)}, {short}, {_content(part.front, question)})[{rest}]")
+    return f"#question({str(_is_short(all_texts, all_room)).lower()})[{''.join(pieces)}]"
+
+
+def _asked(question: Question, *, exam: bool) -> str:
+    def below(part: Part) -> tuple[str, list[str], float]:
+        slots = [slot for slot in part.slots if slot.options or (exam and slot.key)]
+        rest = [(_options if slot.options else _box)(question, part, slot) for slot in slots]
+        space = question.space(part) * exam
+        rest.insert(len(rest) if part.all_options else 0, f"#v({space:g}cm)")
+        texts = [option.display for slot in slots for option in slot.options]
+        return "".join(rest), texts, space + sum(slot.box[1] + 0.7 for slot in slots)
+
+    return _question(question, to_typst(question.variant.stem, folder=question.folder), below, exam)
 
 
 def _box(question: Question, part: Part, slot: Slot) -> str:
@@ -141,14 +179,15 @@ def _options(question: Question, part: Part, slot: Slot) -> str:
 
 
 def _solution(question: Question) -> str:
-    head = f"#stem[#strong{_content(question.entry.item.heading, question)} #h(1fr) "
-    head += f"#text(size: 0.8em, fill: faint, {string(question.origin)})]"
-    parts = (
-        f'#part("{question.tag(part)}", "", {_content(part.front, question)})'
-        f"[#solution{_content(part.solution, question)}]"
-        for part in question.parts
+    def below(part: Part) -> tuple[str, list[str], float]:
+        solution = part.solution
+        return f"#solution{_content(solution, question)}", [solution], 0
+
+    origin = f"#h(1fr)#text(size: 0.8em, fill: faint, {string(question.origin)})"
+    stem = to_typst(question.variant.stem, folder=question.folder)
+    return _question(
+        question, f"#strong{_content(question.entry.item.heading, question)} {origin}\n\n{stem}", below, False
     )
-    return f"#question({question.number})[{head}{_stem(question)}{''.join(parts)}]"
 
 
 def _key_row(question: Question, slot: Slot) -> str:

@@ -5,7 +5,7 @@ from html import escape
 
 from studykit.formats import html
 from studykit.marking.key import Component
-from studykit.quiz.paper import Paper, Part, Question, Slot
+from studykit.quiz.paper import Paper, Part, Question, Slot, option_letter
 from studykit.render.html import to_html
 
 _INTRODUCTION = (
@@ -33,7 +33,10 @@ def _form(question: Question, part: Part, slot: Slot) -> str:
     rule: dict[str, object]
     if slot.options:
         kind = "checkbox" if slot.several else "radio"
-        marks = (f'<input type="{kind}" name="{name}" value="{n}">' for n in range(len(slot.options)))
+        marks = (
+            f'<input type="{kind}" name="{name}" value="{n}"><b>{option_letter(n)}</b>'
+            for n in range(len(slot.options))
+        )
         entry = html.option_grid(question, part, slot, marks)
         rule = {
             "chosen": [n for n, option in enumerate(slot.options) if option.correct],

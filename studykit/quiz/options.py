@@ -166,19 +166,21 @@ class _Ladder:
     def _keep(self, printed: list[Decimal], *, correct: bool = False, slip: int | None = None) -> None:
         if self.spare is not None:
             printed = [number.normalize() for number in printed]
-        text = lay_out(self.key.kind, [_plain(number) for number in printed], self.key.columns)
-        display = _display(self.key, [_latex(number) for number in printed])
+        cells = [_plain(number, not 1e-4 <= abs(self.start or 1) < 1e12) for number in printed]
+        text = lay_out(self.key.kind, cells, self.key.columns)
+        display = _display(self.key, list(map(_latex, cells)))
         self.options[tuple(map(float, printed))] = Option(display, text, correct, slip)
 
 
-def _plain(number: Decimal) -> str:
+def _plain(number: Decimal, tiny: bool) -> str:
+    """If the key is `tiny`, or huge, every option has an exponent, so that none stands out."""
     if number.is_infinite():
         return str(float(number))
-    return f"{number:f}" if not number or -6 < number.adjusted() < 12 else f"{number:e}"
+    return f"{number:e}" if number and (tiny or not -9 < number.adjusted() < 15) else f"{number:f}"
 
 
-def _latex(number: Decimal) -> str:
-    digits, _, power = _plain(number).replace("inf", r"\infty").partition("e")
+def _latex(number: str) -> str:
+    digits, _, power = number.replace("inf", r"\infty").partition("e")
     return rf"{digits}\times 10^{{{int(power)}}}" if power else digits
 
 

@@ -106,7 +106,8 @@ class Part(NamedTuple):
     def direction(self, slot: Slot) -> str:
         """Markdown to put above an answer's options."""
         label = f"({slot.label})" if len(self.slots) > 1 else ""
-        return " ".join(filter(None, (label, self.name(slot), f"*{slot.request}*")))
+        request = "*Choose all that apply.*" if slot.several else ""
+        return " ".join(filter(None, (label, self.name(slot), request)))
 
     @property
     def solution(self) -> str:

@@ -167,7 +167,9 @@ def _chosen(typed: str, slot: Slot, key: Key) -> _Reading:
         "correct" if right == len(options) == wanted_count else "incorrect"
     )
     if not slot.several:
-        return _Reading(options[0].text, Verdict(status, slip=options[0].slip))
+        # With two options every mistake gives the same answer, which is then no sign of a particular slip.
+        slip = options[0].slip if len(slot.options) > 2 else None
+        return _Reading(options[0].text, Verdict(status, slip=slip))
     text = choice_text(key, sorted(key.options.index(option.display) for option in options))
     # Each wrong option cancels a right one, as in Moodle and Canvas.
     return _Reading(text, judge(text, key), max(0, 2 * right - len(options)) / (wanted_count or 1))

@@ -14,7 +14,7 @@ from studykit.text import read_text
 
 FORMAT = 1
 MAX_VERSIONS = 100_000
-PAPER_SIZES = ("a4", "letter", "legal", "a5")
+PAPER_SIZES = ("a4", "letter", "legal")
 TABLES = ("z", "t", "chi-square", "F")
 
 

@@ -1,0 +1,239 @@
+"""Marking response sheets, against answers worked out from the printed papers."""
+
+import csv
+import re
+import shutil
+from statistics import fmean, stdev
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from studykit.quiz.responses import standard_column
+
+HEADER = ("student", "version", "q1a", "q1b1", "q1b2")
+
+
+class Bottle(NamedTuple):
+    t: float
+    slip: float
+    df: int
+    letters: dict
+
+    def cells(self, t=None):
+        """The answers of a student who works on rightly from this t."""
+        t = float(f"{self.t if t is None else t:.4g}")
+        p = 2 * stats.t.sf(abs(t), self.df)
+        return [str(t), f"{p:.4g}", self.letters["Reject" if p <= 0.05 else "Retain"]]
+
+
+def bottles(desk):
+    found = []
+    for path in sorted((desk.folder / "out/student").glob("*.md")):
+        text = path.read_text("utf-8")
+        mu, *x = map(float, re.findall(r"\d{3}(?:\.\d)?", re.search(r"A machine.*", text)[0]))
+        letters = {label: letter for letter, label in re.findall(r"\*\*(.)\.\*\* (Re\w+)", text)}
+        found.append(
+            Bottle(stats.ttest_1samp(x, mu).statistic, (fmean(x) - mu) / stdev(x), len(x) - 1, letters)
+        )
+    return found
+
+
+def grade(desk, rows, *options, header=HEADER, delimiter=",", status=0):
+    with (desk.folder / "sheet.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows([header, *rows])
+    words = ("grade", "out/manifest.json", "sheet.csv", "-o", "marks", "--force", *options)
+    desk.said = desk.run(*words, status=status).stderr
+    return [] if status else desk.rows("marks/gradebook.csv")
+
+
+def totals(gradebook):
+    return [row["total"] for row in gradebook]
+
+
+def problems(desk):
+    return [(row["student"], row["column"], row["problem"]) for row in desk.rows("marks/review.csv")]
+
+
+def test_right_answers_earn_everything_without_the_deck(desk, home):
+    desk.quiz('shuffle = true\npoints = 6\nquestions = ["course/bottle"]', versions=8)
+    shutil.rmtree(home / "decks")
+    rows = [[f"s{n}", f"{n:02}", *bottle.cells()] for n, bottle in enumerate(bottles(desk), 1)]
+    assert totals(grade(desk, rows)) == ["6"] * 8 and problems(desk) == []
+
+
+def test_follow_through_pays_after_a_slip_and_is_otherwise_listed(desk, home):
+    desk.export("course/bottle", versions=1)
+    shutil.rmtree(home / "decks")
+    (bottle,) = bottles(desk)
+    right = bottle.cells()
+    rows = [
+        ["slip", 1, *bottle.cells(bottle.slip)],
+        ["zero", 1, "0", "1", ""],
+        ["recovers", 1, "99", *right[1:]],
+        ["slip and guess", 1, bottle.cells(bottle.slip)[0], "0.9876", ""],
+    ]
+    assert totals(grade(desk, rows)) == ["2", "0", "2", "0"]
+    assert problems(desk) == [("zero", "q1b1", "follow-through")]
+    assert desk.rows("marks/items.csv")[0]["slips"].startswith("50%: That divides by")
+    assert "That divides by" in (desk.folder / "marks/report.html").read_text("utf-8")
+
+
+def test_partial_credit(desk):
+    desk.quiz('questions = [{ id = "course/interval", points = 4 }, "course/counts"]', versions=1)
+    keys = {row["answer"]: row["key"] for row in desk.rows("out/instructor/keys.csv")}
+    low = keys["q1a"].strip("()").split(",")[0]
+    rows = [
+        ["a", 1, f"({low}, 999)", "", "A"],
+        ["b", 1, keys["q1a"], keys["q2c2"].replace("1", "0"), "a, c"],
+        ["c", 1, "", "", "ABC"],
+        ["d", 1, "", "", "B D"],
+    ]
+    book = grade(desk, rows, header=("student", "version", "q1a", "q2c2", "q2d"))
+    assert [[row[column] for column in ("q1a", "q2c2", "q2d")] for row in book] == [
+        ["2", "0", "0.5"],
+        ["4", "0.75", "1"],
+        ["0", "0", "0.5"],
+        ["0", "0", "0"],
+    ]
+    assert ("", "q2a", "missing column") in problems(desk)
+
+
+def test_multiple_choice_is_marked_by_each_papers_own_letters(desk):
+    desk.export("course/tail", "--multiple-choice", versions=6)
+    rows = []
+    for n, path in enumerate(sorted((desk.folder / "out/student").glob("*.md")), 1):
+        text = path.read_text("utf-8").replace(r"\times 10^{", "e")
+        p = stats.norm.sf(float(re.search(r"Z>([\d.]+)", text)[1]))
+        options = sorted(re.findall(r"\*\*(.)\.\*\* \$([-\d.e]+)", text), key=lambda o: abs(float(o[1]) - p))
+        rows += [[f"right{n}", n, f"({options[0][0].lower()})"], [f"wrong{n}", n, options[1][0]]]
+    assert totals(grade(desk, rows, header=HEADER[:3])) == ["1", "0"] * 6
+
+
+def test_the_instructors_points_fill_in_and_override(desk):
+    desk.quiz('points = 2\nquestions = ["course/statistic", "course/interval"]', versions=1)
+    header = list(desk.rows("out/instructor/responses.csv")[0])
+    assert header == ["student", "version", "q1a_points", "q2a"]
+    rows = [["a", 1, "1,5", "(0, 1)", "2"], ["b", 1, "", "(0, 1)", ""], ["c", 1, "3", "what", "1"]]
+    book = grade(desk, rows, header=[*header, "Q2a points"])
+    assert totals(book) == ["3.5", "0", "1"] and book[1]["q1a"] == ""
+    assert problems(desk) == [("b", "q1a", "unmarked"), ("c", "q1a", "unmarked")]
+    assert "3 is not a number from 0 to 2" in desk.said
+
+
+def test_what_needs_a_person_is_listed(desk):
+    desk.export("course/bottle", versions=1)
+    right = bottles(desk)[0].cells()
+    rows = [
+        ["=cmd()", 1, "<script>", "4-Jan", "Z"],
+        ["lost", 9, *right],
+        ["twice", 1, "", "", "A"],
+        ["Twice", 1, *right],
+        ["absent", 1, "", "", ""],
+        ["spilt", 1, "2", "31", *right[1:]],
+    ]
+    book = grade(desk, rows)
+    assert [totals(book)[n] for n in (0, 1, 3, 4, 5)] == ["0", "", "3", "", ""]
+    assert problems(desk) == [
+        *(("'=cmd()", column, "unreadable") for column in HEADER[2:]),
+        ("lost", "", "unknown version"),
+        ("twice", "", "duplicate student"),
+        ("Twice", "", "duplicate student"),
+        ("absent", "", "no answers"),
+        ("spilt", "", "too many cells"),
+    ]
+    assert "Marked 2 students" in desk.said and "date" in desk.said
+    assert "<script>" not in (desk.folder / "marks/report.html").read_text("utf-8")
+
+
+def test_a_roster_supplies_versions_and_notices_swaps_and_absences(desk):
+    desk.write("roster.csv", "id,name\n007,Ann\n8,Bo\n9,Cy\n")
+    desk.export("course/bottle", "--roster", "roster.csv")
+    ann, _, cy = bottles(desk)
+    code = desk.rows("out/instructor/responses.csv")[2]["version"]
+    book = grade(desk, [["7", "", *ann.cells()], ["bo", code.lower(), *cy.cells()]])
+    assert [(row["student"], row["name"], row["total"]) for row in book] == [
+        ("007", "Ann", "3"),
+        ("8", "Bo", "3"),
+    ]
+    assert problems(desk) == [("8", "", "other version"), ("9", "", "no row")]
+
+
+def test_a_sheet_from_a_form_tool_with_decimal_commas(desk):
+    desk.export("course/bottle", "course/interval", versions=4)
+    intervals = [row["key"] for row in desk.rows("out/instructor/keys.csv") if row["answer"] == "q2a"]
+    rows = []
+    for n, (bottle, interval) in enumerate(zip(bottles(desk), intervals, strict=True), 1):
+        cells = [*bottle.cells(bottle.slip if n > 2 else None), interval.replace(",", ";")]
+        rows.append(
+            ["02.01.2027 10:00", f"s{n}", f"Version {n}", *(cell.replace(".", ",") for cell in cells)]
+        )
+    header = ("Timestamp", "Student ID", "Version", "Q1 (a)", "1b1: the p-value", "Question 1b2", "q2")
+    assert totals(grade(desk, rows, header=header, delimiter=";")) == ["4", "4", "3", "3"]
+
+
+@pytest.mark.parametrize("title", ["Timestamp", "Total points", "Score", "2027", "1st attempt", "Quiz 1", ""])
+def test_other_columns_are_not_answers(title):
+    assert standard_column(title) is None
+
+
+def test_item_statistics_agree_with_numpy(desk):
+    desk.quiz('questions = ["course/tail", "course/interval", "course/tail", "course/tail"]', versions=1)
+    keys = [row["key"] for row in desk.rows("out/instructor/keys.csv")]
+    rng = np.random.default_rng(1)
+    scores = (rng.normal(size=(40, 1)) + rng.normal(size=(40, 4)) > [-1, 0, 0.5, 1]).astype(int)
+    rows = [
+        [f"s{n}", 1, *(k if s else "-" for k, s in zip(keys, row, strict=True))]
+        for n, row in enumerate(scores)
+    ]
+    grade(desk, rows, header=("student", "version", "q1a", "q2a", "q3a", "q4a"))
+    for item, column in zip(desk.rows("marks/items.csv"), scores.T, strict=True):
+        assert float(item["difficulty"]) == pytest.approx(column.mean(), abs=1e-4)
+        rest = scores.sum(axis=1) - column
+        assert float(item["discrimination"]) == pytest.approx(np.corrcoef(column, rest)[0, 1], abs=1e-4)
+    covariance = np.cov(scores.T)
+    alpha = 4 / 3 * (1 - np.trace(covariance) / covariance.sum())
+    report = (desk.folder / "marks/report.html").read_text("utf-8")
+    assert f"<b>{alpha:.2f}</b><small>reliability" in report and report.count("<svg") == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "left"), [("q1b", 2), ("Q1", 1), ("course/bottle:b2", 3), ("course/tail", 3)]
+)
+def test_dropping_regrades_the_rest(desk, name, left):
+    desk.export("course/bottle", "course/tail", versions=1)
+    keys = [row["key"] for row in desk.rows("out/instructor/keys.csv")]
+    (row,) = grade(desk, [["a", 1, *keys]], "--drop", name, header=(*HEADER, "q2a"))
+    assert (row["total"], row["possible"]) == (str(left), str(left)) and len(
+        desk.rows("marks/items.csv")
+    ) == left
+
+
+def test_a_number_cannot_name_a_shuffled_question(desk):
+    desk.quiz('shuffle = true\nquestions = ["tests"]', versions=6)
+    grade(desk, [["a", 1, "1", "", ""]], "--drop", "q1", status=1)
+    assert "differs between versions" in desk.said
+    grade(desk, [["a", 1, "1", "", ""]], "--drop", "course/botle", status=1)
+    assert "Did you mean course/bottle?" in desk.said
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("[", "not a manifest"), ('{"format": 2}', "Upgrade"), ('{"format": 1, "headings": 3}', "damaged")],
+)
+def test_a_bad_manifest_is_explained(desk, text, message):
+    desk.export("course/interval", versions=1)
+    desk.write("out/manifest.json", text)
+    grade(desk, [["a", 1, "1", "", ""]], status=1)
+    assert message in desk.said and not (desk.folder / "marks").exists()
+
+
+def test_results_replace_nothing_unasked(desk):
+    desk.export("course/bottle", versions=1)
+    assert (
+        "no answers"
+        in desk.run("grade", "out", "out/instructor/responses.csv", "-o", "marks", status=1).stderr
+    )
+    grade(desk, [["a", 1, "1", "", ""]])
+    assert "--force" in desk.run("grade", "out", "sheet.csv", "-o", "marks", status=1).stderr

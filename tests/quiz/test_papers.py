@@ -1,0 +1,193 @@
+"""Folders of papers in each format."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pypdfium2
+import pytest
+from scipy import stats
+
+from studykit.formats import pdf
+from studykit.quiz.tables import statistical_tables
+
+FORMATS = {"pdf": ".pdf", "html": ".html", "latex": ".tex", "markdown": ".md"}
+AWKWARD = r"=1+1 <b>&amp; 5% #x \input{y} ../z $_*"
+SEED = 918273645
+
+
+def pages(path):
+    with pypdfium2.PdfDocument(path.read_bytes()) as document:
+        return [" ".join(page.get_textpage().get_text_range().split()) for page in document]
+
+
+def everything_in(path):
+    raw = path.read_bytes().decode("utf-8", "replace")
+    return raw + " ".join(pages(path)) if path.suffix == ".pdf" else raw
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def awkward_quiz(desk, to, student="../../1"):
+    desk.write("roster.csv", f"id,name\n{student},{AWKWARD}\n")
+    text = f"title = '{AWKWARD}'\nroster = 'roster.csv'\ncards = true\ntables = true\n"
+    text += "[[section]]\ntitle = 'A & B'\nquestions = ['course']\n"
+    text += "[[section]]\nmultiple_choice = true\nquestions = ['course/counts', 'course/interval']"
+    return desk.quiz(text, to=to, versions=1)
+
+
+@pytest.mark.parametrize("to", FORMATS)
+def test_students_get_one_paper_each_and_no_secret(desk, to):
+    folder = desk.export("course", "--cards", to=to, versions=2, seed=SEED)
+    papers = sorted(path.name for path in (folder / "student").iterdir() if path.is_file())
+    assert papers == [f"version-0{n}{FORMATS[to]}" for n in (1, 2)]
+    rows = desk.rows("out/instructor/keys.csv")
+    secrets = {str(SEED), "Workedout", "Bottle filling", "Secret statistic", "course/", "one tail only"}
+    secrets |= {row["seed"] for row in rows if row["kind"] != "by hand"}
+    secrets |= {row["key"][:6] for row in rows if row["kind"] in ("probability", "interval")}
+    handed_out = " ".join(map(everything_in, contents(folder / "student")))
+    assert "Compute the t statistic" in handed_out and "3 significant figures" in handed_out
+    assert [secret for secret in secrets if secret in re.sub(r'base64,[^"]*', "", handed_out)] == []
+    solutions = everything_in(folder / f"instructor/version-01-solutions{FORMATS[to]}")
+    assert "Workedout" in solutions and "Bottle filling" in solutions
+
+
+def test_a_pdf_has_its_furniture_and_keeps_each_question_on_one_page(desk):
+    text = 'title = "Final"\npaper = "letter"\nspace = 5\nquestions = ["tests", "course/bottle", "course/bottle"]'
+    folder = desk.quiz(text, to="pdf", versions=3)
+    paper = pages(folder / "student/version-02.pdf")
+    assert "Name" in paper[0] and len(paper) > 2
+    for number, page in enumerate(paper, 1):
+        assert f"Version 2 Page {number} of {len(paper)}" in page
+        assert page.count("A machine should") == page.count("two-sided p-value")
+    merged = pages(folder / "instructor/all-papers.pdf")
+    sheets = len(paper) + len(paper) % 2
+    assert len(merged) == 3 * sheets and merged[sheets : sheets + len(paper)] == paper
+    with pypdfium2.PdfDocument((folder / "instructor/all-papers.pdf").read_bytes()) as document:
+        assert {page.get_size() for page in document} == {(612, 792)}
+    assert "Version 3" in " ".join(pages(folder / "instructor/keys.pdf"))
+
+
+def test_a_question_longer_than_a_page_loses_nothing(desk):
+    lines = "\n\n".join(f"Line{n} here." for n in range(150))
+    folder = desk.export(desk.write("long.md", f"# L\n## Long\nQ: {lines}\nA: No."), to="pdf", versions=1)
+    paper = pages(folder / "student/version-01.pdf")
+    assert len(paper) > 2 and len(re.findall(r"Line\d+", " ".join(paper))) == 150
+
+
+def test_names_and_titles_stay_text_in_a_pdf_and_its_sheets(desk):
+    folder = awkward_quiz(desk, "pdf")
+    (paper,) = (folder / "student").iterdir()
+    assert re.fullmatch(r"[\w-]+\.pdf", paper.name)
+    assert pages(paper)[0].count(AWKWARD) == 3
+    assert desk.rows("out/instructor/responses.csv")[0]["name"] == f"'{AWKWARD}"
+    assert sorted(path.name for path in desk.folder.iterdir()) == ["out", "quiz.toml", "roster.csv"]
+
+
+def test_names_and_titles_stay_text_in_markdown(desk):
+    from markdown_it import MarkdownIt
+
+    folder = awkward_quiz(desk, "markdown")
+    for path in folder.glob("*/*.md"):
+        text = path.read_text("utf-8")
+        shown = MarkdownIt("commonmark").render(text)
+        assert shown.count(AWKWARD.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")) == 2
+        figures = re.findall(r'<img src="(.*?)"', shown)
+        assert "```figure" not in text and figures and all((path.parent / name).exists() for name in figures)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_compiles(desk):
+    for path in awkward_quiz(desk, "latex", student="Wałęsa Þór 王").glob("*/*.tex"):
+        command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-no-shell-escape", path.name]
+        result = subprocess.run(command, cwd=path.parent, capture_output=True, errors="replace", check=False)
+        assert result.returncode == 0, result.stdout[-1500:]
+        text = " ".join(pages(path.with_suffix(".pdf")))
+        assert "Compute the t statistic" in text and "input" in text and "5% #x" in text
+
+
+def test_tables_agree_with_scipy():
+    z, t, chi, _, f, *_ = (table.rows for table in statistical_tables(("z", "t", "chi-square", "F")))
+    oracles = [
+        (z, lambda row, column: stats.norm.cdf(row + column)),
+        (t[:-1], lambda df, tail: stats.t.isf(tail, df)),
+        (chi, lambda df, tail: stats.chi2.isf(tail, df)),
+        (f, lambda below, above: stats.f.isf(0.05, above, below)),
+    ]
+    for (head, *rows), oracle in oracles:
+        for label, *cells in rows[::3]:
+            for column, cell in zip(head[1:], cells, strict=True):
+                assert cell == f"{oracle(float(label), float(column)):.{len(cell.partition('.')[2])}f}"
+    assert t[-1][4] == "1.960"
+
+
+def test_the_csv_has_a_row_for_each_answer_and_no_formula(desk):
+    desk.export("course/bottle", desk.write("x.md", "# X\n## Y\nQ: =SUM(A1)\nA: @cmd"), "--cards", to="csv")
+    rows = desk.rows("out")
+    assert [row["answer"] for row in rows] == ["q1a", "q1b1", "q1b2", "q2a"] * 2
+    assert float(rows[0]["low"]) < float(rows[0]["key"]) < float(rows[0]["high"])
+    assert (rows[3]["question"], rows[3]["solution"]) == ("'=SUM(A1)", "'@cmd")
+
+
+@pytest.mark.parametrize("to", ["markdown", "moodle", "canvas", "csv", "anki"])
+def test_overwriting_needs_force(desk, to):
+    desk.export("course/interval", to=to)
+    before = contents(desk.folder)
+    desk.export("course/interval", to=to, seed=2, status=1)
+    assert "--force" in desk.said and contents(desk.folder) == before
+    desk.export("course/interval", "--force", to=to, seed=2)
+    assert contents(desk.folder).keys() == before.keys() and contents(desk.folder) != before
+
+
+def test_force_removes_an_earlier_export_and_nothing_else(desk):
+    folder = desk.export("course/tail", versions=3)
+    desk.write("out/student/notes.txt", "mine")
+    desk.export("course/interval", "--force", versions=1, to="html")
+    assert sorted(path.name for path in (folder / "student").iterdir()) == ["notes.txt", "version-01.html"]
+
+
+def test_force_spares_what_is_not_an_export(desk):
+    (desk.folder / "out").mkdir()
+    desk.write("out/manifest.json", '{"name": "a web app"}')
+    before = contents(desk.folder)
+    desk.export("course/interval", "--force", status=1)
+    assert "not from an earlier export" in desk.said and contents(desk.folder) == before
+
+
+def test_force_spares_a_sheet_that_has_been_filled_in(desk):
+    desk.export("course/interval")
+    desk.write("out/instructor/responses.csv", 'student,version,q1a\nAnn,1,"(1, 2)"\n')
+    desk.export("course/interval", "--force", status=1)
+    assert "filled in" in desk.said and desk.rows("out/instructor/responses.csv")[0]["student"] == "Ann"
+
+
+def test_a_failed_export_leaves_the_earlier_one_as_it_was(desk, monkeypatch):
+    desk.export("course/interval")
+    before = contents(desk.folder)
+
+    def full_disk(*_, **__):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(pdf, "merge", full_disk)
+    for output in ("out", "deep/new"):
+        desk.export("course/interval", "--force", to="pdf", output=output, status=1)
+    assert contents(desk.folder) == before and [path.name for path in desk.folder.iterdir()] == ["out"]
+
+
+def test_a_long_export_uses_other_processes(desk):
+    """Typst has started its threads by the time the workers start, and a forked worker would hang."""
+    script = (
+        "from functools import partial\n"
+        "from studykit import parallel\n"
+        "parallel.spread = partial(parallel.spread, alone=0.01)\n"
+        "from studykit.cli.main import main\n"
+        "main()"
+    )
+    words = ["export", "course/interval", "--to", "pdf", "--versions", "45", "--seed", "1", "-o", "spread"]
+    subprocess.run([sys.executable, "-c", script, *words], check=True, timeout=120)
+    desk.export("course/interval", versions=45)
+    assert desk.rows("spread/instructor/keys.csv") == desk.rows("out/instructor/keys.csv")
+    assert len(pages(desk.folder / "spread/instructor/all-papers.pdf")) == 90

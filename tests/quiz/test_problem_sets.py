@@ -1,0 +1,68 @@
+"""`studykit problems`."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from studykit.problems.sets import derived_seed
+from tests.quiz.test_papers import pages
+
+
+def problems(desk, *words):
+    return json.loads(desk.run("problems", *words, "--to", "json").stdout)["problems"]
+
+
+@pytest.mark.parametrize("count", [2, 5, 23])
+def test_a_set_is_spread_evenly(desk, count):
+    counts = Counter(problem["id"] for problem in problems(desk, "course", "--count", count, "--seed", 3))
+    assert counts.total() == count and len(counts) == min(count, 5)
+    assert max(counts.values()) - min(counts.values()) <= 1
+
+
+def test_an_id_and_a_seed_reproduce_a_problem(desk):
+    for problem in problems(desk, "tests", "--count", 7):
+        assert problems(desk, problem["id"], "--seed", problem["seed"], "--count", 1) == [problem]
+
+
+def test_seeds_are_pinned(desk):
+    assert derived_seed(7, 1) == 77050069925
+    found = problems(desk, "course", "--count", 2, "--seed", 7)
+    assert [(problem["id"], problem["seed"]) for problem in found] == [
+        ("course/counts", 7),
+        ("course/bottle", 7),
+    ]
+
+
+def test_json_has_every_answer_and_no_giveaway_in_its_text(desk):
+    (problem,) = problems(desk, "course/bottle", "--count", 1, "--seed", 1)
+    assert [(a["kind"], a["prompt"]) for a in problem["answers"]] == [
+        ("number", "t"),
+        ("probability", "p"),
+        ("choice", "d"),
+    ]
+    assert "Retain" in problem["text"] and "Workedout" in problem["solution"]
+    assert "Workedout" not in problem["text"] and "Bottle filling" not in problem["text"]
+
+
+@pytest.mark.parametrize("name", ["set.txt", "set.md", "set.html", "set.pdf"])
+def test_answers_come_on_request(desk, name):
+    def printed(*words):
+        desk.run("problems", "course", "--seed", 1, "-o", name, "--force", *words)
+        path = desk.folder / name
+        return " ".join(pages(path)) if path.suffix == ".pdf" else path.read_text("utf-8")
+
+    plain, answered = printed(), printed("--answers")
+    assert "Compute the t statistic" in plain and "Workedout" not in plain and "Bottle filling" not in plain
+    assert "Workedout" in answered and "Bottle filling" in answered and "```figure" not in answered
+
+
+def test_the_terminal_gets_no_latex_and_is_told_the_seed(desk):
+    result = desk.run("problems", "course", "--answers")
+    assert "\\" not in result.stdout and "$" not in result.stdout
+    seed = result.stderr.split()[2]
+    assert desk.run("problems", "course", "--answers", "--seed", seed).stdout == result.stdout
+
+
+def test_a_selection_without_problems_is_explained(desk):
+    assert "concept cards" in desk.run("problems", "course/statistic", status=1).stderr
