@@ -1,6 +1,7 @@
 """What the study app and the preview share: themes, help, the engine's process and how errors are shown."""
 
 import asyncio
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, ClassVar, TypeVar
@@ -31,7 +32,8 @@ class Shell(App[None]):
     ]
 
     def __init__(self, worker: Worker, theme: str = "") -> None:
-        super().__init__()
+        # Under NO_COLOR, Textual paints in greys unless it is asked for the terminal's own colours.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.worker = worker
         self.animation_level = "none"
         self.register_theme(themes.DARK)

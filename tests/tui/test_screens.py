@@ -125,7 +125,8 @@ async def test_the_external_editor_s_changes_are_shown(deck, start, tmp_path, mo
     deck(later=LATER)
     script = tmp_path / "editor.py"
     script.write_text(
-        "import pathlib, sys\nf = pathlib.Path(sys.argv[1])\nf.write_text(f.read_text().replace('Far ahead', 'Nearby'))"
+        "import pathlib, sys\nf = pathlib.Path(sys.argv[1])\n"
+        "f.write_text(f.read_text().replace('Far ahead', 'Nearby'))"
     )
     monkeypatch.setenv("VISUAL", f'"{sys.executable}" {script}')
     async with start([]) as user:
@@ -197,3 +198,12 @@ async def test_a_file_is_imported(start, tmp_path):
         await user.app.workers.wait_for_complete()
         await user.press("escape")
         await user.sees("2 new")
+
+
+async def test_without_colour_the_highlighted_option_still_stands_out(start, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with start() as user:
+        await user.press("p", "j")
+        segments = [segment for strip in user.app.screen._compositor.render_strips() for segment in strip]
+        assert {s.style.color.name for s in segments if s.style and s.style.color} <= {"default"}
+        assert "".join(s.text for s in segments if s.style and s.style.underline).split()[0] == "Everything"

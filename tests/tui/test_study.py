@@ -201,7 +201,8 @@ async def test_wide_math_can_be_scrolled_to_its_end(deck, start):
 
 async def test_a_broken_template_is_reported_and_the_rest_is_studied(deck, start):
     deck(
-        a="## Bad\n```given\nn = 1/0\n```\nQ: @{n}?\n```answer\nnumber k = n\n```\nA: No.\n\n## Fine\nQ: Fine?\nA: Yes.\n"
+        a="## Bad\n```given\nn = 1/0\n```\nQ: @{n}?\n```answer\nnumber k = n\n```\nA: No.\n",
+        b="## Fine\nQ: Fine?\nA: Yes.\n",
     )
     async with start([]) as user:
         await user.sees("Fine?")

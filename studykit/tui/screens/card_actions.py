@@ -17,15 +17,15 @@ from studykit.render.markdown import image_sources
 from studykit.study.browser import Row
 from studykit.tui.app import Place
 from studykit.tui.screens.dialogs import Ask, Choose
+from studykit.tui.widgets.bars import IF_ROOM
 from studykit.tui.wording import counted
 
 _EDITORS_WITH_LINES = ("vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak")
 
 
 def _binding(keys: str, action: str, title: str, tooltip: str) -> Binding:
-    return Binding(
-        keys, action, title, show=action in ("edit", "flag", "suspend"), id=f"card.{action}", tooltip=tooltip
-    )
+    shown = action in ("edit", "flag", "suspend")
+    return Binding(keys, action, title, show=shown, id=f"card.{action}", tooltip=tooltip, group=IF_ROOM)
 
 
 class CardActions(Place):

@@ -203,7 +203,7 @@ While you are typing, letters go into your answer: use the Ctrl keys, or Ctrl+P 
             style = f"bold {_COLOURS[name]}{' reverse' if name == suggested else ''}"
             button = clickable(words(f" {grade} {name.title()} ", style), f"screen.rate({grade})")
             buttons.append(cell(button, 13))
-            gaps.append(cell(f" {wording.span(intervals[name])}" if intervals else "", 13, MUTED))
+            gaps.append(cell(f"   {wording.span(intervals[name])}" if intervals else "", 13, MUTED))
         self.view.offer(
             Content.assemble(*buttons, key_hint("Enter", "enter", suggested.title()), "\n", *gaps)
         )

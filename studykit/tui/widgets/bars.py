@@ -11,6 +11,8 @@ from studykit.text import printable
 from studykit.tui.widgets.rows import cell
 
 MUTED = "$foreground 65%"
+# Bindings of this group come last in the line of keys.
+IF_ROOM = Binding.Group()
 
 
 def words(text: str, style: str = "") -> Content:
@@ -79,8 +81,9 @@ class KeyBar(Widget):
                 (general if node is self.app else own).setdefault(binding.action, binding)
         right = Content("  ").join(map(self._hint, general.values()))
         room = self.size.width - right.cell_length
+        ranked = sorted(own.values(), key=lambda binding: binding.group is IF_ROOM)
         # What does not fit is left out whole; help lists it.
-        left = flow(map(self._hint, own.values()), room - 2, gap=2) or [Content()]
+        left = flow(map(self._hint, ranked), room - 2, gap=2) or [Content()]
         return cell(left[0], room) + right
 
     def _hint(self, binding: Binding) -> Content:

@@ -98,7 +98,10 @@ class FigureView(Vertical):
         yield Static(words(figure.xlabel, MUTED), classes="axis")
 
     def on_mount(self) -> None:
-        self.watch(self.app, "theme", lambda: self.run_worker(self._draw, exclusive=True))
+        self.watch(self.app, "theme", self._redraw)
+
+    def _redraw(self) -> None:
+        self.run_worker(self._draw, exclusive=True)  # type: ignore[arg-type]
 
     async def _draw(self) -> None:
         module = await asyncio.to_thread(import_module, "studykit.tui.widgets.plot")
