@@ -108,7 +108,7 @@ def main():
         deck = "# t tests\n" + "".join(PROBLEM.replace("NUMBER", str(n)) for n in range(TEMPLATES))
         (folder / "bottles.md").write_text(deck, encoding="utf-8")
         print(
-            "| Export | Questions | CPU s | Wall s | Questions a CPU second | Peak MB |\n|---|--:|--:|--:|--:|--:|"
+            "| Export | Questions | CPU s | Wall s | Questions a CPU second | Peak MB |\n|---|" + "--:|" * 5
         )
         for scale in scales:
             row(folder, "Moodle", ["bottles.md"], "moodle", round(2000 * scale), TEMPLATES)

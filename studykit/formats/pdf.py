@@ -93,7 +93,7 @@ def merge(batches: Iterable[Path], target: Path, *, duplex: bool = False) -> Non
 
 
 def _documents(batch: pypdfium2.PdfDocument) -> list[range]:
-    starts = [place for place in range(len(batch)) if batch.get_page_label(place) == "1"]
+    starts = [bookmark.get_dest().get_index() for bookmark in batch.get_toc()]
     return [range(start, stop) for start, stop in pairwise([*starts, len(batch)])]
 
 

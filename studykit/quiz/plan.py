@@ -12,7 +12,7 @@ from studykit.content.library import Library
 from studykit.content.model import Item
 from studykit.errors import LimitError, StudykitError
 from studykit.problems.sets import derived_seed, picked, shuffled
-from studykit.quiz.roster import Student
+from studykit.quiz.roster import Student, same_student
 from studykit.quiz.spec import Group, Quiz, Section, Settings
 
 MAX_QUESTIONS = 5000
@@ -47,7 +47,7 @@ class Version(NamedTuple):
 
     @property
     def identity(self) -> str:
-        return f"student {self.student.id}" if self.student else f"version {self.code}"
+        return f"student {same_student(self.student.id)}" if self.student else f"version {self.code}"
 
     def seed_of(self, entry: Entry, seed: int) -> int:
         """It depends on no other student or question, so adding either changes no one's numbers."""
@@ -132,7 +132,7 @@ def _name(entry: Entry) -> str:
 
 
 def _code(student: Student, attempt: int) -> str:
-    number = derived_seed(student.id, attempt)
+    number = derived_seed(same_student(student.id), attempt)
     return "".join(_CODE_LETTERS[number // 20**place % 20] for place in range(5))
 
 

@@ -1,10 +1,12 @@
 """A class list, as a spreadsheet or a learning management system saves it."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from studykit.errors import StudykitError
 from studykit.sheets import Sheet, read_sheet
+from studykit.text import printable
 
 ID_COLUMNS = (
     "student id",
@@ -32,15 +34,16 @@ class Student(NamedTuple):
 
 
 def same_student(text: str) -> str:
-    """What two spellings of one id share. Spreadsheets drop leading zeros."""
+    """What two spellings of one id share. Spreadsheets turn 007 into 7, or 7.0."""
     text = " ".join(text.casefold().split())
-    return text.lstrip("0") or text if text.isdigit() else text
+    number = re.fullmatch(r"0*(\d+)(?:[.,]0)?", text)
+    return number[1] if number else text
 
 
 def read_roster(path: Path) -> list[Student]:
     sheet = read_sheet(path, expect=(*ID_COLUMNS, *_NAME_COLUMNS, *_LAST_NAMES))
     names = _name_columns(sheet)
-    rows = [(row, " ".join(" ".join(row.cells[n] for n in names).split())) for row in sheet.rows]
+    rows = [(row, _tidy(" ".join(row.cells[n] for n in names))) for row in sheet.rows]
     rows = [(row, name) for row, name in rows if name.casefold() not in _NOT_STUDENTS]
     present = [n for title in (*ID_COLUMNS, "student") if (n := sheet.column(title)) is not None]
     filled = [n for n in present if any(row.cells[n] for row, _ in rows)]
@@ -50,15 +53,19 @@ def read_roster(path: Path) -> list[Student]:
     for row, name in rows:
         if any(row.cells[len(sheet.header) :]):
             raise StudykitError(
-                f"{path}, line {row.line} has more cells than the header. Put quotes round a name with a comma."
+                f"{path}, line {row.line} has more cells than the header. Quote any name with a comma."
             )
-        student = Student(" ".join(row.cells[filled[0]].split()) if filled else name, name)
-        if student.id or name:
+        student = Student(_tidy(row.cells[filled[0]]) if filled else name, name)
+        if any(map(str.isalnum, student.id + name)):
             _check(student, f"{path}, line {row.line}", students)
             students[same_student(student.id)] = (row.line, student)
     if not students:
         raise StudykitError(f"{path} lists no students under its header.")
     return [student for _, student in students.values()]
+
+
+def _tidy(text: str) -> str:
+    return printable(" ".join(text.split()))
 
 
 def _name_columns(sheet: Sheet) -> list[int]:

@@ -100,7 +100,7 @@ def _toml_advice(text: str, error: tomllib.TOMLDecodeError) -> str:
 
 def _quiz(data: dict[str, Any], folder: Path) -> Quiz:
     version = data.get("format", FORMAT)
-    if version != FORMAT:
+    if str(version) != str(FORMAT):
         raise StudykitError(f"this studykit reads `format = {FORMAT}`, not {version!r}. Upgrade studykit.")
     values = _read(data, _QUIZ_KEYS, "")
     settings = _inherit(Settings(), values)
@@ -110,7 +110,7 @@ def _quiz(data: dict[str, Any], folder: Path) -> Quiz:
         for n, table in enumerate(values.get("section", ()), 1)
     ]
     if "questions" in values:
-        loose = {key: values[key] for key in ("questions", "pick", "vary") if key in values}
+        loose: dict[str, Any] = {key: values[key] for key in ("questions", "pick", "vary") if key in values}
         sections.insert(0, _section(loose, settings, shuffle, "the quiz"))
     elif "pick" in values or "vary" in values:
         raise StudykitError("`pick` and `vary` go beside the `questions` that they choose from.")

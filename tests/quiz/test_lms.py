@@ -113,7 +113,8 @@ def test_braces_tildes_hashes_and_angles_survive_inside_a_gap(desk):
 def test_text_that_looks_like_a_gap_stays_text(desk):
     desk.write(
         "x.md",
-        "# X\n## Y\n```given\nk = 2\n```\nSee {1:NUMERICAL:=7} and {#1}.\n\nQ: k?\n```answer\ninteger a = k\n```\nA: 2",
+        "# X\n## Y\n```given\nk = 2\n```\nSee {1:NUMERICAL:=7} and {#1}.\n\n"
+        "Q: k?\n```answer\ninteger a = k\n```\nA: 2",
     )
     ((gaps, text),) = clozes(desk, "x.md", versions=1)
     assert len(gaps) == 1 and "{#1}" not in text and "{1:NUMERICAL:=7}" in html.unescape(text)

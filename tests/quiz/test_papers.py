@@ -56,7 +56,8 @@ def test_students_get_one_paper_each_and_no_secret(desk, to):
 
 
 def test_a_pdf_has_its_furniture_and_keeps_each_question_on_one_page(desk):
-    text = 'title = "Final"\npaper = "letter"\nspace = 5\nquestions = ["tests", "course/bottle", "course/bottle"]'
+    text = 'title = "Final"\npaper = "letter"\nspace = 5\n'
+    text += 'questions = ["tests", "course/bottle", "course/bottle"]'
     folder = desk.quiz(text, to="pdf", versions=3)
     paper = pages(folder / "student/version-02.pdf")
     assert "Name" in paper[0] and len(paper) > 2

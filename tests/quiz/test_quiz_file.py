@@ -58,7 +58,7 @@ def test_shuffling_stays_within_sections(desk):
 def test_adding_a_student_or_a_question_changes_no_one_elses_numbers(desk):
     desk.write("roster.csv", "id,name\n1,Ann\n2,Bo\n")
     desk.quiz('roster = "roster.csv"\nshuffle = true\nquestions = ["course/bottle"]', versions=3)
-    desk.write("roster.csv", "id,name\n9,Cy\n2,Bo\n1,Ann\n")
+    desk.write("roster.csv", "id,name\n9,Cy\n2,Bo\n1,Ann\n```\n")
     text = 'roster = "roster.csv"\nshuffle = true\nquestions = ["course/tail", "course/bottle"]'
     desk.quiz(text, versions=5, output="more")
     before, after = numbers(desk, "out"), numbers(desk, "more")
@@ -68,8 +68,10 @@ def test_adding_a_student_or_a_question_changes_no_one_elses_numbers(desk):
 def test_settings_are_inherited_and_printed(desk):
     folder = desk.quiz(
         'title = "Mid-term"\ninstructions = "No *phones*."\npoints = 6\ndecimals = 2\n'
-        '[[section]]\ntitle = "First"\nquestions = ["course/bottle", { id = "course/tail", tolerance = "5%" }]\n'
-        '[[section]]\ntitle = "Second"\nquestions = [{ id = "course/bottle", points = [1, 2], multiple_choice = ["a"] }]'
+        '[[section]]\ntitle = "First"\n'
+        'questions = ["course/bottle", { id = "course/tail", tolerance = "5%" }]\n'
+        '[[section]]\ntitle = "Second"\n'
+        'questions = [{ id = "course/bottle", points = [1, 2], multiple_choice = ["a"] }]'
     )
     paper = (folder / "student/version-01.md").read_text("utf-8")
     for text in (

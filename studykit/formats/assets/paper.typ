@@ -5,14 +5,15 @@
   set document(title: title, date: none)
   set text(font: "New Computer Modern", size: 10.5pt, hyphenate: false)
   set par(leading: 0.62em, spacing: 0.95em)
-  // The numbering becomes the PDF's page labels, by which a batch is split into its papers.
-  set page(paper: size, numbering: "1", margin: (x: 10%, top: 6.5%, bottom: 8%), footer: context {
+  set page(paper: size, margin: (x: 10%, top: 6.5%, bottom: 8%), footer: context {
     set text(size: 0.8em, fill: faint)
     let end = query(<end>).find(end => end.location().page() >= here().page())
     let pages = [Page #counter(page).display() of #counter(page).at(end.location()).first()]
     grid(columns: (1fr, auto), gutter: 2em, title, [#if code != "" [Version #code #h(1.5em)] #pages])
   })
   counter(page).update(1)
+  // This is the document's only bookmark, by which a batch is split into its papers.
+  place(hide(heading(outlined: false, bookmarked: true, title)))
   body
   [#metadata(none)<end>]
 }
