@@ -11,7 +11,7 @@ Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
 
-def spread(work: Callable[[Job], Outcome], jobs: Iterable[Job], *, alone: float = 1.0) -> Iterator[Outcome]:
+def spread(work: Callable[[Job], Outcome], jobs: Iterable[Job], *, alone: float = 2.0) -> Iterator[Outcome]:
     """Yield `work(job)` for each job, in order, holding only a few outcomes at a time.
 
     Starting processes costs more than a short job, so the first `alone` seconds run in this one.
@@ -25,9 +25,12 @@ def spread(work: Callable[[Job], Outcome], jobs: Iterable[Job], *, alone: float 
             return
         yield work(first[0])
 
+    import signal
     from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(cores)
+    # Never fork: a child forked after Typst has started its threads waits on them for ever.
+    pool = ProcessPoolExecutor(cores, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
     try:
         running = deque(pool.submit(work, job) for job in islice(waiting, 8 * cores))
         while running:

@@ -1,11 +1,13 @@
 """`studykit.evaluate`."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from random import Random
 
 from studykit.errors import ExpressionError
 from studykit.expr import evaluator, strict
 from studykit.expr.operations import PLAIN, Value
+from studykit.expr.tree import free_names
 from studykit.stats.deadline import time_limit
 from studykit.stats.numbers import exact, is_symbolic, real
 
@@ -20,7 +22,12 @@ def evaluate(expression: str, /, **variables: object) -> Value:
         raise ExpressionError("The expression must be text.")
     scope = evaluator.Scope({name: _value(value, name) for name, value in variables.items()}, _RNG)
     with time_limit(SECONDS):
-        return evaluator.evaluate(strict.read(expression), scope)
+        return evaluator.evaluate(strict.read(expression), scope, reads=_reads(expression))
+
+
+@lru_cache(maxsize=1024)
+def _reads(expression: str) -> frozenset[str]:
+    return free_names(strict.read(expression))
 
 
 def _value(value: Value, name: str) -> Value:

@@ -160,9 +160,8 @@ def _member(owner: Value, name: str) -> Value:
     """Only the engine's own objects have members, and only public ones: a deck is data."""
     if not type(owner).__module__.startswith("studykit.stats.") or is_symbolic(owner):
         raise ExpressionError(f"There is no .{name} on {kind_of(owner)}.{suggestion(name, FUNCTIONS)}")
-    members = (member for member in dir(owner) if not member.startswith("_") and member != "draw")
     if name.startswith("_") or name == "draw" or not (hasattr(type(owner), name) or hasattr(owner, name)):
-        known = sorted(members)
+        known = [member for member in dir(owner) if not member.startswith("_") and member != "draw"]
         advice = suggestion(name, known) or f" It has: {', '.join(known)}."
         raise ExpressionError(f"{type(owner).__name__} has no .{name}.{advice}")
     if (value := getattr(owner, name)) is None:

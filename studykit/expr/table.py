@@ -10,7 +10,7 @@ _OWN = {
     "elementary": "sqrt exp log ln log10 abs sign floor ceil round signif mod sin cos tan asin acos atan "
     "sinh cosh tanh erf factorial binomial gamma beta digamma trigamma",
     "lists": "sum prod len min max count any all sort order reverse unique cumsum concat flatten repeat zip "
-    "subsets permutations tuples argmax argmin set union intersection difference",
+    "subsets orderings tuples argmax argmin set union intersection difference",
     "draws": "randint uniform choice shuffle sample simulate",
     "writing": "fixed figures percent frac join text table columns",
     "plots": "plot curve shade points bars steps vline hline",

@@ -51,7 +51,8 @@ class Slot:
         signed = math.startswith("-") or (getattr(value, "is_Add", False) and operator and operator[1] != "+")
         if (signed and operator) or (self.after.startswith("^") and (signed or compound)):
             return rf"\left({math}\right)" if compound else f"({math})"
-        return f" {math}" if math[:1].isalpha() and self.before[-1:].isalpha() else math
+        # A space keeps a letter from running into a command's name.
+        return f"{' ' * self.before[-1:].isalpha()}{math}{' ' * self.after.isalpha()}"
 
 
 class Text:
@@ -73,7 +74,7 @@ class Text:
 
     def _place(self, steps: list[Step]) -> list[Slot]:
         masked = "x".join(self.pieces)
-        math = [(start, end) for start, end, *_ in verbatim_spans(masked) if masked[start] in "$\\"]
+        math = [(start, end) for start, end, kind in verbatim_spans(masked) if kind == "math"]
         slots, position = [], -1
         for step, before, after in zip(steps, self.pieces, self.pieces[1:], strict=False):
             position += len(before) + 1

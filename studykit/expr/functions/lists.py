@@ -190,10 +190,10 @@ def subsets(x: Value, size: Value = None) -> Items:
     return tuple(subset for k in sizes for subset in itertools.combinations(items, k))
 
 
-def permutations(x: Value, size: Value = None) -> Items:
+def orderings(x: Value, size: Value = None) -> Items:
     """Every ordering of the items, or of so many of them.
 
-    Example: permutations(1..3)
+    Example: orderings(1..3)
     """
     items = vector(x)
     k = len(items) if size is None else whole(size, "The size")

@@ -37,9 +37,7 @@ def _layer(kind: str, x: Value, y: Value, label: str) -> Layer:
 
 
 def _sampled(kind: str, f: Value, low: Value, high: Value, label: str) -> Layer:
-    function = (
-        f.pdf if isinstance(f, Law) else (lambda x: f) if isinstance(f, int) else as_function(f, None)[0]
-    )
+    function = f.pdf if isinstance(f, Law) else as_function(f)
     start, end = float(real(low)), float(real(high))
     segments = _SEGMENTS if kind == "line" else _SEGMENTS // 3
     grid = [start + (end - start) * i / segments for i in range(segments + 1)]

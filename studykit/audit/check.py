@@ -1,0 +1,88 @@
+"""Proof-reading whole decks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+from operator import call
+
+from studykit.audit.findings import Finding, Report
+from studykit.audit.templates import check_template
+from studykit.content import cloze
+from studykit.content.library import Library
+from studykit.content.model import Item, Topic
+from studykit.parallel import spread
+from studykit.render.faults import find_faults
+
+_TEXTS_IN_A_JOB = 50
+
+
+def check(
+    library: Library,
+    selectors: Sequence[str],
+    variants: int,
+    progress: Callable[[int, int], None] | None = None,
+) -> Report:
+    contents = library.select(selectors)
+    report = Report(faults=[Finding(*fault) for fault in contents.faults])
+    report.faults += _prerequisites(library, contents.topics)
+    fixed: list[Topic | Item] = [*contents.topics, *(item for item in contents.items if item.kind == "card")]
+    jobs = [partial(check_template, item, variants) for item in contents.items if item.kind == "problem"]
+    jobs += [
+        partial(_check_texts, fixed[i : i + _TEXTS_IN_A_JOB]) for i in range(0, len(fixed), _TEXTS_IN_A_JOB)
+    ]
+    for done, part in enumerate(spread(call, jobs), 1):
+        report.add(part)
+        if progress:
+            progress(done, len(jobs))
+    report.faults = sorted(dict.fromkeys(report.faults), key=lambda fault: (fault.file, fault.line))
+    return report
+
+
+def _check_texts(sources: list[Topic | Item]) -> Report:
+    return Report(
+        faults=[
+            Finding(source.file, line, message)
+            for source in sources
+            for line, text in _texts(source)
+            for message in find_faults(text, source.root)
+        ]
+    )
+
+
+def _texts(source: Topic | Item) -> Iterator[tuple[int, str]]:
+    if isinstance(source, Topic):
+        yield source.lesson_line, source.lesson
+        return
+    for card in [cloze.resolve(source, number) for number in source.clozes] or [source]:
+        yield card.line, card.heading
+        yield card.stem_line or card.line, card.stem
+        for part in card.parts:
+            yield part.line or card.line, part.front
+            yield part.back_line or card.line, part.back
+
+
+def _prerequisites(library: Library, topics: list[Topic]) -> Iterator[Finding]:
+    """Unknown prerequisites, and cycles, which may pass through topics that were not selected."""
+    known = {topic.key: topic for topic in topics}
+    graph: dict[str, list[str]] = {}
+    waiting = list(topics)
+    while waiting:
+        topic = waiting.pop()
+        graph[topic.key], faults = library.needs(topic)
+        if topic in topics:
+            yield from (Finding(*fault) for fault in faults)
+        for key in set(graph[topic.key]) - set(known):
+            siblings = [key] if key.partition(":")[0] in library.decks else [str(topic.root)]
+            for other in library.select(siblings).topics:
+                if other.key == key:
+                    known[key] = other
+                    waiting.append(other)
+    while True:
+        try:
+            TopologicalSorter(graph).prepare()
+            return
+        except CycleError as error:
+            cycle = [known[key] for key in reversed(error.args[1])]
+            names = " needs ".join(topic.id for topic in cycle)
+            yield Finding(cycle[0].file, cycle[0].needs_line, f"The prerequisites form a cycle: {names}.")
+            graph[cycle[0].key] = []

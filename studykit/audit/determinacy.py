@@ -1,0 +1,127 @@
+"""Finding a key that the printed question does not determine.
+
+The proof is a pair of variants that differ in one draw, read the same, and have different keys.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from random import Random
+
+from studykit.errors import StudykitError
+from studykit.expr import show
+from studykit.expr.evaluator import Scope
+from studykit.expr.operations import PLAIN, Value
+from studykit.expr.run import MAX_ATTEMPTS, Run, advance
+from studykit.expr.script import Answer, Step
+from studykit.marking.agree import agree
+from studykit.problems.template import Template
+
+_BASES = 8
+_REDRAWS = 4
+
+
+def undetermined(template: Template) -> Iterator[tuple[Answer, str]]:
+    """Each answer that changes with a draw that the question so far does not show, and that draw's names."""
+    found: set[str] = set()
+    draws = [step for step in template.script.given.steps if step.draws and step.names]
+    for base, salt in _bases(template):
+        for step in draws:
+            for changed in _other_values(template, base, salt, step):
+                for answer in _differences(template, base, salt, changed):
+                    if answer.name not in found:
+                        found.add(answer.name)
+                        yield answer, ", ".join(step.names)
+
+
+def _bases(template: Template) -> Iterator[tuple[Run, int]]:
+    """Variants in which each step has its own stream, so that one draw can change alone."""
+    count = 0
+    for salt in range(MAX_ATTEMPTS):
+        scope = Scope({})
+        try:
+            if all(_take(template, step, scope, salt) for step in template.script.steps):
+                yield Run(template.script, scope.names), salt
+                count += 1
+        except StudykitError:
+            continue
+        if count == _BASES:
+            return
+
+
+def _take(template: Template, step: Step, scope: Scope, salt: object) -> bool:
+    scope.rng = Random(f"{salt}:{step.line}") if step.draws else None
+    return advance(step, scope, template.printed)
+
+
+def _other_values(template: Template, base: Run, salt: int, step: Step) -> Iterator[dict[str, Value]]:
+    for redraw in range(_REDRAWS):
+        scope = Scope(dict(base.values))
+        try:
+            _take(template, step, scope, (salt, redraw))
+        except StudykitError:
+            continue
+        if any(scope.names[name] != base.values[name] for name in step.names):
+            yield {name: scope.names[name] for name in step.names}
+    # A redrawn sample seldom has the same rounded summaries; one moved in its last place often does.
+    if step.calls & {"sample", "uniform"} and step.names[0] not in template.printed:
+        if (nudged := _nudged(base.values[step.names[0]])) is not None:
+            yield {step.names[0]: nudged}
+
+
+def _nudged(value: Value) -> Value:
+    if isinstance(value, tuple) and value:
+        first = _nudged(value[0])
+        return None if first is None else (first, *value[1:])
+    if isinstance(value, Fraction) and (places := show.places(value)):
+        return value + Fraction(1, 10**places)
+    return value * 1.00003 if isinstance(value, float) else None
+
+
+def _differences(template: Template, base: Run, salt: int, changed: dict[str, Value]) -> list[Answer]:
+    script = template.script
+    scope = Scope({})
+    other = Run(script, scope.names)
+    differing: list[Answer] = []
+    try:
+        for step in script.given.steps:
+            if not _take(template, step, scope, salt):
+                return []
+            for name in step.names:
+                if name in changed or _can_keep(step, base.values[name], scope.names[name]):
+                    scope.names[name] = changed.get(name, base.values[name])
+        # Most changes show at once, which spares the answers' steps.
+        opening = [slot for text in template.question[:2] for slot in text.slots]
+        early = [slot for slot in opening if not any(map(script.behind, slot.step.reads))]
+        if any(slot.fill(base) != slot.fill(other) for slot in early):
+            return []
+        if not all(_take(template, step, scope, salt) for step in script.working):
+            return []
+        for count, block in enumerate(script.parts, 2):
+            texts = [*template.question[:count], *(template.labels[answer.name] for answer in block.answers)]
+            if any(text.fill(base) != text.fill(other) for text in texts):
+                break
+            differing += [answer for answer in block.answers if _differs(answer, base, other)]
+    except StudykitError:
+        return []
+    return differing
+
+
+def _differs(answer: Answer, base: Run, other: Run) -> bool:
+    mine, theirs = base.values[answer.name], other.values[answer.name]
+    if isinstance(mine, dict) and isinstance(theirs, dict) and set(mine) != set(theirs):
+        return False  # The options are printed too.
+    return not agree(theirs, base, answer)
+
+
+def _can_keep(step: Step, old: Value, new: Value) -> bool:
+    """Whether a later draw could have come out as before. A list shows its length, and counts their total."""
+    if not step.draws or step.calls & {"choice", "shuffle"}:
+        return False
+    if isinstance(old, tuple) and isinstance(new, tuple):
+        alike = len(old) == len(new) and all(_can_keep(step, a, b) for a, b in zip(old, new, strict=True))
+        return alike and ("Multinomial" not in step.calls or _total(old) == _total(new))
+    return {type(old), type(new)} <= PLAIN
+
+
+def _total(value: Value) -> Value:
+    return sum(map(_total, value)) if isinstance(value, tuple) else value

@@ -1,0 +1,155 @@
+"""Proof-reading one problem over many variants."""
+
+import math
+import re
+from collections.abc import Iterator
+from time import process_time
+
+from studykit.audit import variety
+from studykit.audit.determinacy import undetermined
+from studykit.audit.findings import Finding, Report
+from studykit.audit.verification import cannot_fail, disagreement
+from studykit.content.model import Item
+from studykit.errors import ExpressionError, LimitError, StudykitError
+from studykit.expr.run import Run
+from studykit.expr.script import Answer, Step
+from studykit.marking.judge import judge
+from studykit.marking.key import Key
+from studykit.problems.generate import TemplateError, draw
+from studykit.problems.template import Template, compile_template
+from studykit.problems.variant import Variant
+from studykit.render.faults import find_faults
+from studykit.stats.deadline import time_limit
+
+_NUMBERS = re.compile(r"-?\d[\d.]*")
+_FIGURES = re.compile(r"```figure.*?```", re.DOTALL)
+_TRIALS = 3
+_MOST_FAILURES = 3
+
+
+def check_template(item: Item, variants: int) -> Report:
+    started = process_time()
+    try:
+        report = _Reading(item, compile_template(item)).report(variants)
+    except ExpressionError as error:
+        report = Report(1, 0, [Finding(item.file, error.line or item.line, str(error))])
+    report.seconds[item.id] = process_time() - started
+    return report
+
+
+class _Reading:
+    """Each kind of fault is reported once for a line, with the first seed that shows it."""
+
+    def __init__(self, item: Item, template: Template) -> None:
+        self.item, self.template = item, template
+        self.faults: dict[tuple[int, str], Finding] = {}
+        self.seen: set[object] = set()
+        self.unsound = False
+        self.broken: set[Step] = set()
+
+    def fault(self, kind: str, line: int, message: str, seed: int | None = None) -> None:
+        self.faults.setdefault((line, kind), Finding(self.item.file, line, message, self.item.id, seed))
+        self.unsound |= kind in ("crash", "key", "verify")
+
+    def report(self, variants: int) -> Report:
+        script = self.template.script
+        sample = []
+        for seed, variant, run in self.draws(max(variants, variety.SAMPLE)):
+            if seed <= variety.SAMPLE:
+                sample.append((variant, run))
+            if seed <= variants and self.is_new(
+                repr(variant)[len(f"Variant(id={variant.id!r}, seed={seed}") :]
+            ):
+                self.read(variant, run)
+        if len(sample) == variety.SAMPLE:
+            for line, message in variety.monotony(script, sample, self.item.line):
+                self.fault(message, line, message)
+            self.prove([run for _, run in sample[:_TRIALS]])
+        unverified = [
+            Finding(self.item.file, answer.line, f"{answer.name} has no `verify` line.", self.item.id)
+            for answer in script.answers
+            if not answer.verifies
+        ]
+        verified = bool(script.answers) and not (unverified or self.unsound)
+        return Report(
+            1, int(verified), sorted(self.faults.values(), key=lambda fault: fault.line), unverified
+        )
+
+    def is_new(self, thing: object) -> bool:
+        known = len(self.seen)
+        self.seen.add(hash(thing))
+        return len(self.seen) > known
+
+    def draws(self, count: int) -> Iterator[tuple[int, Variant, Run]]:
+        failures = 0
+        for seed in range(1, count + 1):
+            try:
+                yield seed, *draw(self.item, seed)
+            except TemplateError as error:
+                self.fault("crash", error.line, error.reason, seed)
+                if (failures := failures + 1) == _MOST_FAILURES:
+                    return
+
+    def read(self, variant: Variant, run: Run) -> None:
+        keys = [key for part in variant.parts for key in part.keys]
+        for answer, key in zip(run.script.answers, keys, strict=True):
+            if flaw := _flaw(key):
+                self.fault("key", answer.line, flaw, variant.seed)
+            for verify in answer.verifies:
+                self.verify(verify, run, answer, variant.seed)
+        for line, text in self.texts(variant):
+            if self.is_new(_NUMBERS.sub("0", text := _FIGURES.sub("", text))):
+                for message in find_faults(text, self.item.root):
+                    self.fault(_NUMBERS.sub("0", message), line, message, variant.seed)
+
+    def verify(self, verify: Step, run: Run, answer: Answer, seed: int) -> None:
+        if verify in self.broken:
+            return
+        try:
+            message = disagreement(verify, run, answer, seed)
+        except StudykitError as error:
+            message = str(error)
+        if message:
+            self.broken.add(verify)
+            self.fault("verify", verify.line, message, seed)
+
+    def texts(self, variant: Variant) -> Iterator[tuple[int, str]]:
+        yield self.template.stem.line, variant.stem
+        for part, source in zip(variant.parts, self.template.parts, strict=True):
+            yield source.front.line, part.front
+            yield source.back.line, part.back
+            yield from zip((hint.line for hint in source.hints), part.hints, strict=True)
+            for key in part.keys:
+                line = self.template.labels[key.name].line
+                yield from ((line, text) for text in (key.prompt, key.display, *key.options))
+                yield from ((slip.line, text) for slip in key.slips for text in (slip.message, slip.display))
+
+    def prove(self, runs: list[Run]) -> None:
+        try:
+            with time_limit(120, "Checking this problem"):
+                for answer in self.template.script.answers:
+                    for verify in answer.verifies:
+                        if all(cannot_fail(verify, run, answer) for run in runs):
+                            message = "This `verify` cannot fail: it restates the key. Take another route."
+                            self.fault("verify", verify.line, message)
+                for answer, names in undetermined(self.template):
+                    message = f"The question does not determine {answer.name}: it uses the draw of {names}"
+                    self.fault(
+                        "key", answer.line, f"{message}, which is never shown. Print it, or do not use it."
+                    )
+        except LimitError as error:
+            self.fault("crash", self.item.line, str(error))
+
+
+def _flaw(key: Key) -> str:
+    numbers = [component.value for component in key.components]
+    # A one-sided interval, or a set, may have an infinite end.
+    unbounded = sum(map(math.isinf, numbers)) > {"interval": 1, "set": len(numbers)}.get(key.kind, 0)
+    if unbounded or any(map(math.isnan, numbers)):
+        return f"The key of {key.name} is {key.text}, which is not finite."
+    if key.kind == "probability" and not 0 <= numbers[0] <= 1:
+        return f"The probability {key.name} is {key.text}, outside [0, 1]."
+    verdict = judge(key.text, key)
+    return (
+        "" if verdict.status == "correct" else f"The key {key.text} is not marked correct. {verdict.message}"
+    )
