@@ -74,7 +74,7 @@ class Ours:
 
     def review(self):
         question = self.sitting.next()
-        assert question.front and question.back
+        assert question.front
         self.sitting.rate(question, "good")
 
     def search(self, word):
@@ -93,21 +93,24 @@ class Anki:
             note.fields = list(fields)
             requests.append(anki.collection.AddNoteRequest(note, 1))
         col.add_notes(requests)
-        cards = list(zip(col.db.list("select id from cards order by id"), histories, strict=False))
-        col.db.executemany(
-            "update cards set type = 2, queue = 2, factor = 2500, reps = 10, due = ?, ivl = ?, data = ? where id = ?",
-            [
-                (col.sched.today + ahead, last + ahead, f'{{"s":{last + ahead},"d":5.0}}', card)
-                for card, (_, ahead, last) in cards
-            ],
-        )
-        log = sorted((when, card, grade, spent) for card, (log, *_) in cards for when, grade, spent in log)
-        col.db.executemany("insert into revlog values (?, ?, -1, ?, 10, 5, 2500, ?, 1)", log)
+        col.db.transact(lambda: self.add_history(histories))
         col.set_config("fsrs", True)
         options = col.decks.config_dict_for_deck_id(1)
         options["new"]["perDay"] = options["rev"]["perDay"] = 9999
         col.decks.update_config(options)
         assert col.db.scalar("pragma synchronous") == 2, "Anki's commits must be as durable as ours"
+
+    def add_history(self, histories):
+        db, today = self.collection.db, self.collection.sched.today
+        cards = list(zip(db.list("select id from cards order by id"), histories, strict=False))
+        states = [
+            (today + ahead, last + ahead, f'{{"s":{last + ahead},"d":5.0}}', card)
+            for card, (_, ahead, last) in cards
+        ]
+        db.execute("update cards set type = 2, queue = 2, factor = 2500 where ?", len(histories))
+        db.executemany("update cards set reps = 10, due = ?, ivl = ?, data = ? where id = ?", states)
+        log = sorted((when, card, grade, spent) for card, (log, *_) in cards for when, grade, spent in log)
+        db.executemany("insert into revlog values (?, ?, -1, ?, 10, 5, 2500, ?, 1)", log)
 
     def review(self):
         col = self.collection
@@ -134,6 +137,7 @@ def compare_reviews(label, peers, count):
         for peer, spent in zip(peers, times, strict=True):
             spent += [timed(peer.review) for _ in range(100)]
     row(f"{label}, median", *map(statistics.median, times))
+    row(f"{label}, mean", *map(statistics.mean, times))
     row(f"{label}, 99th percentile", *(statistics.quantiles(spent, n=100)[98] for spent in times))
 
 
@@ -147,7 +151,7 @@ def compare_searches(label, peers, words):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
-    cards, reviews = (5000, 300) if parser.parse_args().quick else (100_000, 2000)
+    cards, reviews = (5000, 300) if parser.parse_args().quick else (100_000, 4000)
     rng = Random(1)
     words = vocabulary(rng)
     notes, histories = make_notes(rng, words, cards), make_histories(rng, cards)

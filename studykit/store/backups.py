@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import sqlite3
+import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -100,6 +102,9 @@ def rotate(home: Path, now: datetime) -> Path | None:
         kept.update(list(last_of.values())[-count:])
     for path in made.keys() - kept:
         path.unlink(missing_ok=True)
+    for leftover in folder(home).glob(".partial-*"):
+        if time.time() - leftover.stat().st_mtime > _PAUSE.total_seconds():
+            shutil.rmtree(leftover, ignore_errors=True)
     return newest
 
 

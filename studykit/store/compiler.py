@@ -19,8 +19,15 @@ from studykit.store.tables import cards, files, items, topics, unindexed, varian
 Progress = Callable[[int, int], None]
 
 _FILES = Prepared(select(files.c.path, files.c.signature, files.c.id, files.c.shadowed, files.c.faults))
-_PUT_ITEM = Prepared(insert(items).prefix_with("OR REPLACE"))
+_ITEMS_OF_FILES = Prepared(select(items).where(items.c.file.in_(among([]))))
+_names = func.json_each(bindparam("names")).table_valued("value")
+_DORMANT_ITEMS = Prepared(select(items).select_from(_names).join(items, items.c.name == _names.c.value))
+_ADD_ITEM = Prepared(insert(items))
+_SET_ITEM = Prepared(update(items).where(items.c.id == bindparam("item")), *items.c.keys()[1:])
 _ADD_CARD = Prepared(insert(cards), "item", "cloze", "topic", "position", "problem")
+_CARDS_OF_ITEMS = Prepared(
+    select(cards.c["item", "cloze", "topic", "position", "problem", "id"]).where(cards.c.item.in_(among([])))
+)
 _PLACE_CARD = Prepared(update(cards).where(cards.c.id == bindparam("card")), "topic", "position", "problem")
 
 # A topic's new cards come in the order of their lines, and its problems after them all.
@@ -29,15 +36,16 @@ _PROBLEMS_START = 10**9
 _CLOZE_GAP = 15
 
 
-def compile_decks(database: Database, decks: Iterable[Deck], progress: Progress | None = None) -> bool:
-    """All or nothing. Returns whether any file had changed."""
-    present = {str(file.path): (file, _signature(file)) for deck in decks for file in deck.files}
+def is_current(database: Database, decks: Iterable[Deck]) -> bool:
     stored = {path: signature for path, signature, *_ in database.run(_FILES)}
-    if stored == {path: signature for path, (_, signature) in present.items()}:
-        return False
-    with database.writing, collector_paused():
+    return stored == {str(file.path): _signature(file) for deck in decks for file in deck.files}
+
+
+def compile_decks(database: Database, decks: Iterable[Deck], progress: Progress | None = None) -> None:
+    """Call within the transaction in which the decks were listed, or another's import could seem deleted."""
+    present = {str(file.path): (file, _signature(file)) for deck in decks for file in deck.files}
+    with collector_paused():
         _Compilation(database, present, progress or (lambda done, total: None)).run()
-    return True
 
 
 def stored_faults(database: Database) -> list[Fault]:
@@ -156,8 +164,9 @@ class _Compilation:
 
     def _write_items(self, found: list[Item], touched: list[int]) -> None:
         database = self.database
-        wanted = items.c.file.in_(among(touched)) | items.c.name.in_(among(item.id for item in found))
-        before = {row.name: tuple(row) for row in database.rows(select(items).where(wanted))}
+        before = {row[1]: row for row in database.run(_ITEMS_OF_FILES, json.dumps(touched))}
+        others = json.dumps([item.id for item in found if item.id not in before])
+        before |= {row[1]: row for row in database.run(_DORMANT_ITEMS, others)}
         known = {item.id: before.pop(item.id) for item in found if item.id in before}
         vanished = among(row[0] for row in before.values())
         database.execute(update(items).where(items.c.id.in_(vanished)).values(file=None))
@@ -166,18 +175,22 @@ class _Compilation:
         known |= self._heirs([item for item in found if item.id not in known], known)
 
         next_id = first_new = (database.scalar(select(func.max(items.c.id))) or 0) + 1
-        rows, reworded, numbers = [], [], []
+        added: list[object] = []
+        changed, reworded, numbers = [], [], []
         for item in found:
             old = known.get(item.id)
             number, next_id = (old[0], next_id) if old else (next_id, next_id + 1)
             tags = json.dumps(item.tags, ensure_ascii=False) if item.tags else "[]"
             row = (number, item.id, self.file_ids[item.file], item.line, tags, source(item))
             numbers.append(number)
-            if row != old:
-                rows.append(row)
+            if old is None:
+                added += row
+            elif row != old:
+                changed.append((*row[1:], number))
             if old and (old[5] != row[5] or old[2] is None):
                 reworded.append(number)
-        database.run_many(_PUT_ITEM, rows)
+        database.run_many(_SET_ITEM, changed)
+        database.insert_many(_ADD_ITEM, added)
         self._write_cards(found, numbers, [row[0] for row in known.values()])
         database.execute(delete(variants).where(variants.c.item.in_(among(reworded))))
         self._unindex(cards.c.item.in_(among(reworded)) | (cards.c.item >= first_new))
@@ -200,22 +213,21 @@ class _Compilation:
         return heirs
 
     def _write_cards(self, found: list[Item], numbers: list[int], old_items: list[int]) -> None:
-        columns = (cards.c.item, cards.c.cloze, cards.c.topic, cards.c.position, cards.c.problem, cards.c.id)
-        rows = self.database.rows(select(*columns).where(cards.c.item.in_(among(old_items))))
-        before = {row[:2]: row[2:] for row in rows}
-        added, moved = [], []
+        before = {row[:2]: row[2:] for row in self.database.run(_CARDS_OF_ITEMS, json.dumps(old_items))}
+        added: list[int] = []
+        moved: list[tuple[int | None, ...]] = []
         for item, number in zip(found, numbers, strict=True):
-            topic, problem = self.topic_ids[item.deck, item.topic], item.kind == "problem"
+            topic, problem = self.topic_ids[item.deck, item.topic], int(item.kind == "problem")
             position = item.line + problem * _PROBLEMS_START
             for cloze in item.clozes or (1,):
                 old = before.pop((number, cloze), None)
                 if old is None:
-                    added.append((number, cloze, topic, position, problem))
+                    added += (number, cloze, topic, position, problem)
                 elif old[:3] != (topic, position, problem):
                     moved.append((topic, position, problem, old[3]))
                 position += _CLOZE_GAP
         moved += [(None, *old[1:]) for old in before.values()]
-        self.database.run_many(_ADD_CARD, added)
+        self.database.insert_many(_ADD_CARD, added)
         self.database.run_many(_PLACE_CARD, moved)
 
     def _unindex(self, which: Any) -> None:

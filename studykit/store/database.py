@@ -30,6 +30,7 @@ FILE_NAME = "collection.db"
 # Another copy of the program holds the lock for longest while it imports a large package.
 PATIENCE_SECONDS = 120
 
+_ROWS_AT_ONCE = 200
 _DIALECT = sqlite.dialect(paramstyle="qmark")
 
 
@@ -110,6 +111,14 @@ class Database:
     def run_many(self, statement: Prepared, rows: Iterable[Sequence[object]]) -> None:
         self._guard(self.driver.executemany, statement.sql, rows)
 
+    def insert_many(self, statement: Prepared, values: Sequence[object]) -> None:
+        """`values` holds one row after another. Many rows to a statement take half the time of `run_many`."""
+        row = statement.sql.rpartition("VALUES")[2]
+        width = row.count("?")
+        for start in range(0, len(values), _ROWS_AT_ONCE * width):
+            some = values[start : start + _ROWS_AT_ONCE * width]
+            self._guard(self.driver.execute, statement.sql + f",{row}" * (len(some) // width - 1), some)
+
     def explain(self, error: BaseException) -> BaseException:
         """The error to raise for one of SQLite's. A damaged file is set aside on the way."""
         if self.closed:
@@ -165,6 +174,9 @@ class Database:
         self.run("PRAGMA synchronous = FULL")
         self.run("PRAGMA cache_size = -32000")
         self.run("PRAGMA journal_size_limit = 16000000")
+        if revision is None:
+            # A review writes five pages, so smaller ones make it quicker. Restoring needs all to be alike.
+            self.run("PRAGMA page_size = 2048")
         if revision != tables.REVISION:
             self._migrate(revision)
         self._use_write_ahead_log()

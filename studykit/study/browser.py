@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
-from sqlalchemy import ColumnElement, column, delete, exists, func, insert, select
+from sqlalchemy import ColumnElement, Text, column, delete, exists, func, insert, select
 
 from studykit.content.model import Item
 from studykit.errors import LimitError, StudykitError, suggestion
@@ -110,6 +110,7 @@ class Browser:
         """One page of what `search` found. A card that has gone dormant since is left out."""
         collection, chosen = self._collection, among(numbers)
         day, flagged = collection.day(), set(self._database.integers(flags.c.card, flags.c.card.in_(chosen)))
+        loaded = collection.cards.load_all(numbers)
         own: dict[int, list[str]] = {}
         for number, tag in self._database.rows(select(tags).where(tags.c.card.in_(chosen))):
             own.setdefault(number, []).append(tag)
@@ -127,7 +128,7 @@ class Browser:
                 tuple(dict.fromkeys((*card.item.tags, *own.get(number, ())))),
             )
             for number in numbers
-            if (card := collection.cards.load(number))
+            if (card := loaded.get(number))
         ]
 
     def index(self, limit: int = 20_000) -> bool:
@@ -170,7 +171,7 @@ class Browser:
                 )
             return STATES[value.lower()](self._collection)
         if field == "tag":
-            written = select(column("value")).select_from(func.json_each(items.c.tags))
+            written = select(column("value", Text)).select_from(func.json_each(items.c.tags))
             in_file = exists(written.where(_is_tag(column("value"), value)))
             return cards.c.id.in_(select(tags.c.card).where(_is_tag(tags.c.tag, value))) | cards.c.item.in_(
                 select(items.c.id).where(items.c.tags != "[]", in_file)

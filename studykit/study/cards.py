@@ -3,19 +3,20 @@
 A card goes by a number that never changes. Each item has one, or one for each of its clozes.
 """
 
+import json
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import Text, delete, func, insert, literal, select, update
 
 from studykit.content import cloze, writer
 from studykit.content.model import DeckFile, Item
 from studykit.content.reader import parse_item
 from studykit.errors import StudykitError
 from studykit.store.database import Prepared, among
-from studykit.store.tables import cards, days, files, flags, in_rotation, items, tags
+from studykit.store.tables import cards, files, flags, in_rotation, items, tags
 from studykit.study.course import CourseTopic
 from studykit.study.memory import Memory
 
@@ -26,11 +27,10 @@ _MEMORY = [cards.c[name] for name in Memory._fields]
 _LOAD = Prepared(
     select(
         *(files.c.path, files.c.deck, files.c.topic, files.c.root, files.c.bundled),
-        *(items.c.source, items.c.line, cards.c.cloze, cards.c.topic),
+        *(items.c.source, items.c.line, cards.c.id, cards.c.cloze, cards.c.topic),
         *(cards.c.version, cards.c.suspended, cards.c.buried),
-        select(days.c.new).where(days.c.day == bindparam("day")).scalar_subquery(),
         *_MEMORY,
-    ).where(cards.c.id == bindparam("card"), items.c.id == cards.c.item, files.c.id == items.c.file)
+    ).where(cards.c.id.in_(among([])), items.c.id == cards.c.item, files.c.id == items.c.file)
 )
 
 
@@ -41,7 +41,6 @@ class Card(NamedTuple):
     version: int
     suspended: bool
     buried: int  # The first day on which it may be shown.
-    new_today: int  # How many cards the day has introduced; read along with the card to save a query.
 
 
 class Flag(NamedTuple):
@@ -66,20 +65,24 @@ class Cards:
         self._collection = collection
         self._database = collection.database
 
-    def load(self, card: int, day: int = 0, *, resolve: bool = True) -> Card | None:
+    def load(self, card: int) -> Card | None:
         """None while the card is dormant."""
-        rows = self._database.run(_LOAD, day, card)
-        if not rows or (topic := self._collection.course.by_number.get(rows[0][8])) is None:
-            return None
-        row = rows[0]
-        item = parse_item(row[5], _deck_file(*row[:5]), row[6])
-        if resolve and item.clozes:
-            item = cloze.resolve(item, row[7])
-        return Card(item, topic, Memory(*row[13:]), row[9], bool(row[10]), row[11], row[12] or 0)
+        return self.load_all([card]).get(card)
+
+    def load_all(self, numbers: Iterable[int], *, resolve: bool = True) -> dict[int, Card]:
+        topics, found = self._collection.course.by_number, {}
+        for row in self._database.run(_LOAD, json.dumps(list(numbers))):
+            source, line, card, number, topic, version, suspended, buried = row[5:13]
+            if topic in topics:
+                item = parse_item(source, _deck_file(*row[:5]), line)
+                if resolve and item.clozes:
+                    item = cloze.resolve(item, number)
+                found[card] = Card(item, topics[topic], Memory(*row[13:]), version, bool(suspended), buried)
+        return found
 
     def item(self, card: int) -> Item:
         """As it stands in its file, with any cloze markup."""
-        if (found := self.load(card, resolve=False)) is None:
+        if (found := self.load_all([card], resolve=False).get(card)) is None:
             raise StudykitError("That card is no longer in any deck file.")
         return found.item
 
@@ -129,7 +132,7 @@ class Cards:
         """The learner's own tags are kept with the history, so tagging a bundled card does not copy it."""
         if len(tag.split()) != 1:
             raise StudykitError("A tag is one word. Join several with - or _.")
-        chosen = select(cards.c.id, bindparam("tag", tag.strip())).where(cards.c.id.in_(among(numbers)))
+        chosen = select(cards.c.id, literal(tag.strip(), Text)).where(cards.c.id.in_(among(numbers)))
         self._database.execute(insert(tags).prefix_with("OR IGNORE").from_select(["card", "tag"], chosen))
 
     def untag(self, numbers: Iterable[int], tag: str) -> None:

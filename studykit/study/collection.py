@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any, Self
 from sqlalchemy import func, select, update
 
 from studykit.content.library import Library
-from studykit.content.model import Fault
+from studykit.content.model import Deck, Fault
 from studykit.errors import DamagedError, StudykitError, suggestion
 from studykit.locations import bundled_decks, default_home
 from studykit.store import staging
-from studykit.store.compiler import Progress, compile_decks, stored_faults
+from studykit.store.compiler import Progress, compile_decks, is_current, stored_faults
 from studykit.store.database import Database, among
 from studykit.store.state import State
 from studykit.store.tables import cards, days, topics
@@ -103,8 +103,10 @@ class Collection:
     def refresh(self, progress: Progress | None = None) -> bool:
         """Read the deck files that have changed, and say whether any had."""
         staging.finish(self.database)
-        self.library = Library(self.home, self._bundled, linked=map(Path, self.state.get("linked", [])))
-        changed = compile_decks(self.database, self.library.decks.values(), progress)
+        changed = not is_current(self.database, self._list_decks())
+        if changed:
+            with self.database.writing:
+                compile_decks(self.database, self._list_decks(), progress)
         self._reload_course()
         return changed
 
@@ -214,9 +216,13 @@ class Collection:
         return DayQueue(self, selectors, new_limit, steer)
 
     def _adopt(self, settings: Settings) -> None:
-        self.settings = settings
+        self.settings: Settings = settings
         self.scheduler = Scheduler(settings.parameters, settings.retention)
         self.changes += 1
+
+    def _list_decks(self) -> Iterable[Deck]:
+        self.library = Library(self.home, self._bundled, linked=map(Path, self.state.get("linked", [])))
+        return self.library.decks.values()
 
     def _reload_course(self) -> None:
         self.course = Course(self.database, self.library)

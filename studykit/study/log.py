@@ -12,7 +12,7 @@ from sqlalchemy.dialects.sqlite import insert as upsert
 from studykit.errors import StaleError
 from studykit.store.database import Database, Prepared
 from studykit.store.tables import cards, days, reviews, slips, undos
-from studykit.study.attempt import Attempt
+from studykit.study.attempt import Answered, Attempt
 from studykit.study.memory import RATINGS, Memory, Rating
 from studykit.study.question import Question
 from studykit.study.variants import digest
@@ -23,9 +23,9 @@ LONGEST = {"card": 120_000, "problem": 1_800_000}
 stands = ~exists().where(undos.c.card == reviews.c.card, undos.c.number == reviews.c.number)
 
 _this_card = (cards.c.id == bindparam("card")) & (cards.c.version == bindparam("was"))
-_SCHEDULE = Prepared(
-    update(cards).where(_this_card).returning(cards.c.missed, cards.c.numbers), "version", *Memory._fields
-)
+_SCHEDULE = Prepared(update(cards).where(_this_card), "version", *Memory._fields)
+_MARKS = Prepared(select(cards.c.missed, cards.c.numbers).where(cards.c.id == bindparam("card")))
+_DAY = Prepared(select(days).where(days.c.day == bindparam("day")))
 _MARK = Prepared(update(cards).where(cards.c.id == bindparam("card")), "missed", "numbers")
 _APPEND = Prepared(insert(reviews))
 _SLIP = Prepared(insert(slips).prefix_with("OR IGNORE"))
@@ -58,7 +58,7 @@ class Receipt(NamedTuple):
     question: Question
     day: int
     totals: Totals
-    marks: tuple[int | None, int | None]
+    marks: tuple[int | None, int | None] | None  # What `missed` and `numbers` were, if they changed.
 
 
 class Typed(NamedTuple):
@@ -79,6 +79,10 @@ class Review:
     undone: bool
 
 
+def _typed(answer: Answered) -> Typed:
+    return Typed(answer.key.name, answer.typed, answer.verdict.status)
+
+
 class Log:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -96,13 +100,14 @@ class Log:
         totals = Totals(
             not practice, practice, 0, new, tested, tested and grade > 1, spent, problem, problem * spent
         )
-        missed, numbers = marks = self._schedule(question, after, question.version)
+        self._schedule(question, after, question.version)
+        marks = None
         if grade == 1 or problem:
+            missed, numbers = marks = run(_MARKS, card)[0]
             run(_MARK, day if grade == 1 else missed, digest(question.variant) if problem else numbers, card)
-        answers = attempt.answers if attempt else []
-        typed = [{"answer": a.key.name, "typed": a.typed, "status": a.verdict.status} for a in answers]
-        written = json.dumps(typed) if typed else None
-        run(_APPEND, card, number, now, day, grade, spent, practice, question.seed, written)
+        answers = attempt.answers if attempt else ()
+        typed = json.dumps([_typed(answer)._asdict() for answer in answers]) if answers else None
+        run(_APPEND, card, number, now, day, grade, spent, practice, question.seed, typed)
         for answer in answers:
             if slip := answer.slip:
                 # A message may quote the variant's numbers, so a slip goes by its place in the item.
@@ -114,12 +119,13 @@ class Log:
         """Call within a transaction. `version` is the one that the card should have by now."""
         question, run = receipt.question, self._database.run
         self._schedule(question, question.memory, version)
-        run(_MARK, *receipt.marks, question.card)
+        if receipt.marks:
+            run(_MARK, *receipt.marks, question.card)
         run(_WITHDRAW, question.card, question.version + 1, now)
         run(ADD_TO_DAY, receipt.day, *(-amount for amount in receipt.totals))
 
     def totals(self, day: int) -> Totals:
-        rows = self._database.rows(select(days).where(days.c.day == day))
+        rows = self._database.run(_DAY, day)
         return Totals(*rows[0][1:]) if rows else Totals()
 
     def history(self, card: int) -> list[Review]:
@@ -146,8 +152,8 @@ class Log:
         query = select(*columns).where(rated).order_by(reviews.c.card, reviews.c.day, reviews.c.number)
         return self._database.stream(Prepared(query))
 
-    def _schedule(self, question: Question, memory: Memory, version: int) -> tuple[int | None, int | None]:
-        rows = self._database.run(_SCHEDULE, version + 1, *memory, question.card, version)
-        if not rows:
+    def _schedule(self, question: Question, memory: Memory, version: int) -> None:
+        before = self._database.driver.total_changes
+        self._database.run(_SCHEDULE, version + 1, *memory, question.card, version)
+        if self._database.driver.total_changes == before:
             raise StaleError(f"{question.id} has been rated since it was shown, so nothing was changed.")
-        return rows[0]  # type: ignore[no-any-return]

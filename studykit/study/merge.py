@@ -25,14 +25,14 @@ if TYPE_CHECKING:
     from studykit.study.collection import Collection
 
 _STATE = ("suspended", "version", *Memory._fields, "missed")
-_ADD_ITEM = Prepared(insert(items))
+_ADD_ITEM = Prepared(insert(items), "id", "name", "line", "tags", "source")
 _ADD_CARD = Prepared(insert(cards), "id", "item", "cloze", *_STATE)
 _SET_CARD = Prepared(update(cards).where(cards.c.id == bindparam("card")), *_STATE)
 _ADD_REVIEW = Prepared(insert(reviews), "card", "number", "time", "day", "rating", "milliseconds")
 
 _QUARTER_HOUR = 900_000  # Every zone's offset is a multiple of this.
 _LATEST = 32_000_000_000_000  # About the year 2984, which every platform can convert.
-_CHUNK = 50_000
+_BATCH = 200_000  # Reviews at a time, which bounds the memory.
 
 
 @dataclass(slots=True)
@@ -49,7 +49,7 @@ class HistoryMerge:
     def __init__(self, collection: "Collection", histories: Iterable[History]) -> None:
         self._collection = collection
         self._database = collection.database
-        self._new_items: list[tuple[Any, ...]] = []
+        self._new_items: list[object] = []
         by_card = {(history.item_id, history.cloze or 1): history for history in histories}
         self._targets = sorted(self._locate(by_card), key=lambda target: target.card)
         self._drop_known_reviews()
@@ -57,13 +57,13 @@ class HistoryMerge:
 
     def write(self) -> int:
         """Call within the transaction in which this was made. Returns the number of reviews added."""
-        self._database.run_many(_ADD_ITEM, self._new_items)
+        self._database.insert_many(_ADD_ITEM, self._new_items)
         size = 0
         batch: list[_Target] = []
         for target in self._targets:
             batch.append(target)
             size += 1 + len(target.history.reviews)
-            if size >= 4 * _CHUNK or target is self._targets[-1]:
+            if size >= _BATCH or target is self._targets[-1]:
                 self._write(batch)
                 size, batch = 0, []
         return self.count
@@ -81,9 +81,9 @@ class HistoryMerge:
         for (name, cloze), history in telling.items():
             if name not in item_ids:
                 item_ids[name] = last_item = last_item + 1
-                self._new_items.append((last_item, name, None, 0, "[]", ""))
+                self._new_items += (last_item, name, 0, "[]", "")
             if row := present.get((item_ids[name], cloze)):
-                yield _Target(history, *row[:3], Memory(*row[3:]))
+                yield _Target(history, row[0], row[1], row[2], Memory(*row[3:]))
             else:
                 last_card += 1
                 yield _Target(history, last_card, item=item_ids[name])
@@ -115,7 +115,7 @@ class HistoryMerge:
         day, spent = self._days(time), np.clip(spent, 0, LONGEST["card"])
         earlier = self._standing([target.card for target in targets if target.version])
         added = np.column_stack((card, number, time, day, grade, spent))
-        self._database.run_many(_ADD_REVIEW, zip(*added.T.tolist(), strict=True))
+        self._database.insert_many(_ADD_REVIEW, added.ravel().tolist())
 
         log = np.concatenate((earlier, added))
         order = np.lexsort((log[:, 2], log[:, 3], log[:, 0]))
@@ -172,7 +172,8 @@ class HistoryMerge:
     def _write_cards(self, targets: list[_Target], memories: dict[int, tuple[Any, ...]]) -> None:
         scheduler, today = self._collection.scheduler, self._collection.day()
         dues = self._days(np.array([(target.history.due or 0) * 1000 for target in targets], np.int64))
-        added, changed = [], []
+        added: list[object] = []
+        changed = []
         for target, given in zip(targets, dues.tolist(), strict=True):
             history, due = target.history, None if target.history.due is None else given
             theirs, missed, *state = memories.get(target.card, (True, 0))
@@ -191,8 +192,8 @@ class HistoryMerge:
             version = target.version + max(len(history.reviews), memory.due is not None)
             values = (suspended, version, *memory, missed or None)
             if target.memory is None:
-                added.append((target.card, target.item, history.cloze or 1, *values))
+                added += (target.card, target.item, history.cloze or 1, *values)
             else:
                 changed.append((*values, target.card))
-        self._database.run_many(_ADD_CARD, added)
+        self._database.insert_many(_ADD_CARD, added)
         self._database.run_many(_SET_CARD, changed)

@@ -107,6 +107,7 @@ class DayQueue(Queue):
         kept = ("again", "practice") if day == self._day else ("practice",)
         held = [(place, entry) for place, entry in enumerate(self._waiting) if entry.reason in kept]
         self._day, self._waiting = day, deque(entry for _, entry in held)
+        self.planned = steer.scope is not None
         self.scope = steer.scope or (
             collection.course.select(self._selectors) if self._selectors else collection.course.active()
         )

@@ -118,3 +118,19 @@ def test_opening_and_studying_load_nothing_heavy(desk, studied):
         "print(sorted({'numpy', 'scipy', 'sympy', 'alembic', 'textual'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_file_that_arrives_during_the_wait_for_the_lock_is_not_taken_for_deleted(
+    desk, studied, monkeypatch
+):
+    collection, _ = studied
+
+    def overtaken(database, decks):
+        monkeypatch.undo()
+        desk.write("late.md", desk.cards("c", 1))
+        desk.open()
+        return False
+
+    monkeypatch.setattr("studykit.study.collection.is_current", overtaken)
+    collection.refresh()
+    assert "late/c0" in reps(collection)

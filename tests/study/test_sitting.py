@@ -223,3 +223,16 @@ def test_bad_requests_are_put_into_words(desk):
     ]:
         with pytest.raises(StudykitError, match=words):
             request()
+
+
+@pytest.mark.parametrize("same_connection", [True, False])
+def test_cards_read_ahead_give_way_to_other_sittings(desk, same_connection):
+    desk.write("d.md", desk.cards("c", 6))
+    collection = desk.open()
+    sitting = collection.study()
+    for _ in range(2):
+        sitting.rate(sitting.next(), "good")
+    waiting = sitting.next()
+    desk.work((collection if same_connection else desk.open()).study("d/c3"))
+    sitting.rate(waiting, "good")
+    assert desk.ids(sitting) == ["d/c4", "d/c5"]
