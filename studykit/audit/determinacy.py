@@ -63,9 +63,10 @@ def _other_values(template: Template, base: Run, salt: int, step: Step) -> Itera
         if any(scope.names[name] != base.values[name] for name in step.names):
             yield {name: scope.names[name] for name in step.names}
     # A redrawn sample seldom has the same rounded summaries; one moved in its last place often does.
-    if step.calls & {"sample", "uniform"} and step.names[0] not in template.printed:
-        if (nudged := _nudged(base.values[step.names[0]])) is not None:
-            yield {step.names[0]: nudged}
+    name = step.names[0]
+    nudged = _nudged(base.values[name])
+    if nudged is not None and step.calls & {"sample", "uniform"} and name not in template.printed:
+        yield {name: nudged}
 
 
 def _nudged(value: Value) -> Value:

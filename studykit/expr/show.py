@@ -2,6 +2,7 @@
 
 import math
 import re
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
@@ -110,6 +111,8 @@ def _is_simple(value: Value) -> bool:
 def _rounded(value: Value) -> str:
     """Four significant figures, and at least two places so that differences of means survive."""
     size = abs(value)
+    if 0 < size < 1e-4:
+        return f"{Decimal(format_number(value, 4)):e}"
     return format_number(value, len(str(int(size))) + 2 if 100 <= size < 10**9 else 4)
 
 

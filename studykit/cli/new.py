@@ -1,0 +1,37 @@
+"""`studykit new`."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command("new", epilog="\b\nExamples: studykit new my-deck\n          studykit new midterm.toml")
+@click.argument("name", type=click.Path(path_type=Path))
+def command(name: Path) -> None:
+    """Start a deck folder with an example of each kind of item, or a quiz file if NAME ends in .toml."""
+    import json
+    import shlex
+    from importlib.resources import files
+
+    from studykit.content.folders import FORMAT
+    from studykit.errors import StudykitError
+    from studykit.quiz.starter import starter
+    from studykit.text import printable
+
+    if name.exists():
+        raise StudykitError(f"{name} already exists. Choose another name.")
+    if name.suffix.lower() == ".toml":
+        texts = {name: starter()}
+        step = f"studykit export {shlex.quote(str(name))} --to pdf -o papers"
+    else:
+        topic = name / "first-topic.md"
+        texts = {
+            name / "deck.toml": f"format = {FORMAT}\ntitle = {json.dumps(name.name, ensure_ascii=False)}\n",
+            topic: files("studykit.content").joinpath("starter.md").read_text(encoding="utf-8"),
+        }
+        step = f"studykit preview {shlex.quote(str(topic))}"
+    for path, text in texts.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        click.echo(printable(str(path)))
+    click.echo(printable(f"Next: {step}"), err=True)
