@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,8 @@ from studykit.locations import default_home
 from studykit.text import printable
 
 if TYPE_CHECKING:
+    from studykit.content.model import Item
+    from studykit.problems.variant import Variant
     from studykit.quiz.plan import Plan, Version
     from studykit.quiz.spec import Quiz
 
@@ -156,25 +158,20 @@ def _write_anki(path: Path, quiz: Quiz, report: Callable[[int, int], None]) -> l
     library, seed = Library(default_home()), quiz.seed or 0
     items = quiz_items(quiz, library, seed)
     turns = range(quiz.versions or _DEFAULT_VERSIONS["anki"])
-    total = sum(len(turns) if item.kind == "problem" else 1 for item in items)
 
-    def notes() -> Any:
-        for item in items:
+    def notes() -> Iterator[tuple[Item, Variant | None]]:
+        for done, item in enumerate(items, 1):
             if item.kind == "problem":
                 yield from ((item, generate(item, derived_seed(seed, turn))) for turn in turns)
             else:
                 yield item, None
-
-    def counted() -> Any:
-        for done, note in enumerate(notes(), 1):
-            report(done, total)
-            yield note
+            report(done, len(items))
 
     titles = {deck.id: deck.title for deck in library.decks.values()}
     for deck in {item.deck for item in items} & titles.keys():
         titles |= {topic.key: topic.title for topic in library.load(deck).topics}
     notices: list[str] = []
-    written = write_package(path, counted(), titles, notices)
+    written = write_package(path, notes(), titles, notices)
     return [f"Wrote {written:,} notes.", *notices]
 
 

@@ -127,18 +127,13 @@ def _stem(version: Version, digits: int) -> str:
 def _write_pdf(job: _Job, papers: list[Paper], stems: list[str]) -> None:
     from studykit.formats import pdf
 
-    # One document for the whole batch, cut up afterwards, takes a third of the time of one for each paper.
-    handouts, solutions, keys = (
-        pdf.to_pdf("\n".join(markups), tagged=False)
-        for markups in (
-            map(pdf.paper_markup, papers),
-            map(pdf.solutions_markup, papers),
-            [pdf.keys_markup(papers)],
-        )
-    )
-    pdf.split(handouts, [job.folder / f"student/{stem}.pdf" for stem in stems])
+    # A batch is set as one file and then cut up, so that the merged file needs no second setting.
+    tables = [pdf.tables_markup(papers[0])] if job.plan.quiz.tables else []
+    handouts = pdf.to_pdf([*map(pdf.paper_markup, papers), *tables], tagged=False)
+    pdf.split(handouts, [job.folder / f"student/{stem}.pdf" for stem in stems], appendix=bool(tables))
+    solutions = pdf.to_pdf(map(pdf.solutions_markup, papers), tagged=False)
     pdf.split(solutions, [job.folder / f"instructor/{stem}-solutions.pdf" for stem in stems])
-    for name, content in (("print", handouts), ("keys", keys)):
+    for name, content in (("print", handouts), ("keys", pdf.to_pdf([pdf.keys_markup(papers)], tagged=False))):
         (job.folder / _SCRATCH / f"{name}-{job.number:06}.pdf").write_bytes(content)
 
 
@@ -178,7 +173,10 @@ def _finish(plan: Plan, to: str, folder: Path) -> None:
         from studykit.formats.pdf import merge
 
         merge(
-            sorted(scratch.glob("print-*.pdf")), folder / "instructor/all-papers.pdf", duplex=plan.quiz.duplex
+            sorted(scratch.glob("print-*.pdf")),
+            folder / "instructor/all-papers.pdf",
+            appendix=bool(plan.quiz.tables),
+            duplex=plan.quiz.duplex,
         )
         merge(sorted(scratch.glob("keys-*.pdf")), folder / "instructor/keys.pdf")
     if to == "html":

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from urllib.parse import unquote
 
 from studykit.expr.figure import Figure
 from studykit.quiz.paper import Paper, Part, Question, option_letter, points_text
 from studykit.quiz.tables import statistical_tables
-from studykit.render.images import Asset, Assets
+from studykit.render.images import Asset, Assets, is_remote
 from studykit.render.markdown import image_sources
 
 _FIGURE = re.compile(r"^```figure\n(.*)\n```$", re.MULTILINE)
 _BLOCK_START = re.compile(r"```|\||\$\$|#|>|[-*+] |\d+[.)] ")
+_DESTINATION = re.compile(r"(\]\(\s*|\]:\s*)(<[^<>\n]*>|(?:[^\s()]|\([^\s()]*\))+)")
 _BLANK = "\\_" * 24
 
 
@@ -101,9 +103,11 @@ def _quoted(text: str) -> str:
 
 def _portable(text: str, folder: Path | None, embed: Callable[[Asset], str]) -> str:
     assets = Assets(folder)
-    for source in dict.fromkeys(image_sources(text)) if "![" in text else ():
-        if "://" not in source:
-            text = re.sub(
-                rf"(\]\(\s*|\]:\s*)<?{re.escape(source)}>?", rf"\g<1>{embed(assets.image(source))}", text
-            )
+    local = {source for source in image_sources(text) if not is_remote(source)} if "![" in text else set()
+
+    def moved(found: re.Match[str]) -> str:
+        source = unquote(found[2].strip("<>"))
+        return found[1] + embed(assets.image(source)) if source in local else found[0]
+
+    text = _DESTINATION.sub(moved, text) if local else text
     return with_figures(text, lambda figure: f"![{escape(figure.alt)}]({embed(assets.figure(figure))})")

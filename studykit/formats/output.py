@@ -15,6 +15,8 @@ def new_file(target: Path, *, force: bool) -> Iterator[Path]:
     """Yield a path to write; it becomes `target` if the block ends well."""
     if target.is_dir():
         raise StudykitError(f"{target} is a folder, and this format is one file. Give a file's name.")
+    if target.exists() and not target.is_file():
+        raise StudykitError(f"{target} is not an ordinary file. Choose another name.")
     if target.exists() and not force:
         raise StudykitError(f"{target} already exists. Add --force to replace it, or choose another name.")
     with _workplace(target) as place:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import pypdfium2
@@ -33,8 +33,6 @@ def paper_markup(paper: Paper) -> str:
                 f"#section({string(section.title)})[{to_typst(section.instructions, folder=paper.folder)}]"
             )
         body += (_asked(question, exam=bool(paper.version)) for question in section.questions)
-    if paper.tables:
-        body.append(_tables(paper.tables))
     return _pages(paper, paper.title, body)
 
 
@@ -45,6 +43,16 @@ def solutions_markup(paper: Paper) -> str:
     return _pages(paper, title, body + [_solution(question) for question in paper.questions])
 
 
+def tables_markup(paper: Paper) -> str:
+    """A document of its own, because setting the tables takes longer than setting ten papers."""
+    tables = (
+        f"#statistical([{to_typst(table.caption)}], {len(table.rows[0])}, "
+        f"{string(' '.join(cell for row in table.rows for cell in row))})"
+        for table in statistical_tables(paper.tables)
+    )
+    return _pages(paper.as_problem_set(), "Statistical tables", list(tables))
+
+
 def keys_markup(papers: Sequence[Paper]) -> str:
     """A short table for each version, to mark from."""
     body = []
@@ -53,13 +61,14 @@ def keys_markup(papers: Sequence[Paper]) -> str:
         rows = (_key_row(question, slot) for question in paper.questions for slot in question.slots)
         body.append(f"#keys({string(title)}, {', '.join(rows)})")
     first = papers[0]
-    title = string(f"{first.title}: keys for versions {first.code} to {papers[-1].code}")
+    codes = first.code + (f" to {papers[-1].code}" if len(papers) > 1 else "")
+    title = string(f"{first.title}: keys, {codes}")
     return f'#setup("{_size(first)}", {title}, "")[\n' + "\n".join(body) + "\n]"
 
 
-def to_pdf(markup: str, *, tagged: bool = True) -> bytes:
+def to_pdf(documents: Iterable[str], *, tagged: bool = True) -> bytes:
     """Tags tell a screen reader the structure."""
-    source = _preamble() + markup
+    source = _preamble() + "\n".join(documents)
     try:
         pdf: bytes = _compiler().compile(source.encode(), format="pdf", pdf_tags=tagged)  # type: ignore[assignment]
     except typst.TypstError as error:
@@ -69,32 +78,35 @@ def to_pdf(markup: str, *, tagged: bool = True) -> bytes:
     return pdf
 
 
-def split(batch: bytes, targets: Sequence[Path]) -> None:
-    """Write each of a batch's documents to a file of its own."""
+def split(batch: bytes, targets: Sequence[Path], *, appendix: bool = False) -> None:
+    """Write each of a batch's documents to a file. With `appendix`, the last follows each of the others."""
     with pypdfium2.PdfDocument(batch) as source:
-        for pages, target in zip(_documents(source), targets, strict=True):
+        for pages, target in zip(_documents(source, appendix), targets, strict=True):
             with pypdfium2.PdfDocument.new() as one:
-                one.import_pages(source, list(pages))
+                one.import_pages(source, pages)
                 one.save(target)
 
 
-def merge(batches: Iterable[Path], target: Path, *, duplex: bool = False) -> None:
+def merge(batches: Iterable[Path], target: Path, *, appendix: bool = False, duplex: bool = False) -> None:
     """With `duplex`, blank pages make each document start on the front of a sheet."""
     with pypdfium2.PdfDocument.new() as whole:
         for path in batches:
             with pypdfium2.PdfDocument(path.read_bytes()) as source:
-                start = len(whole)
+                documents = _documents(source, appendix)
+                edges = list(accumulate(map(len, documents), initial=len(whole)))
                 # All at once, so that the batch's fonts are copied once.
-                whole.import_pages(source)
-                for pages in reversed(_documents(source)):
-                    if duplex and len(pages) % 2:
-                        whole.new_page(*source.get_page_size(0), index=start + pages.stop).close()
+                whole.import_pages(source, [page for pages in documents for page in pages])
+                for start, stop in reversed(list(pairwise(edges))):
+                    if duplex and (stop - start) % 2:
+                        whole.new_page(*source.get_page_size(0), index=stop).close()
         whole.save(target)
 
 
-def _documents(batch: pypdfium2.PdfDocument) -> list[range]:
+def _documents(batch: pypdfium2.PdfDocument, appendix: bool) -> list[list[int]]:
     starts = [bookmark.get_dest().get_index() for bookmark in batch.get_toc()]
-    return [range(start, stop) for start, stop in pairwise([*starts, len(batch)])]
+    documents = [list(range(start, stop)) for start, stop in pairwise([*starts, len(batch)])]
+    shared = documents.pop() if appendix else []
+    return [pages + shared for pages in documents]
 
 
 @cache
@@ -193,13 +205,3 @@ def _solution(question: Question) -> str:
 def _key_row(question: Question, slot: Slot) -> str:
     cells = (f'"{question.number}{slot.label}"', _content(slot.answer, question), string(accepted_text(slot)))
     return f'{", ".join(cells)}, "{round(slot.points, 2):g}"'
-
-
-@cache
-def _tables(names: tuple[str, ...]) -> str:
-    tables = (
-        f"#statistical([{to_typst(table.caption)}], {len(table.rows[0])}, "
-        f"{string(' '.join(cell for row in table.rows for cell in row))})"
-        for table in statistical_tables(names)
-    )
-    return "#pagebreak(weak: true)\n" + "\n".join(tables)

@@ -49,7 +49,7 @@ def _pages(paper: Paper, to: str, answers: bool) -> bytes:
     if to == "pdf":
         from studykit.formats import pdf
 
-        return pdf.to_pdf(pdf.paper_markup(paper) + (pdf.solutions_markup(paper) if answers else ""))
+        return pdf.to_pdf([pdf.paper_markup(paper), pdf.solutions_markup(paper) if answers else ""])
     from studykit.formats.html import paper_page
     from studykit.formats.practice import practice_page
 

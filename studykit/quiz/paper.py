@@ -57,7 +57,13 @@ class Slot(NamedTuple):
                 for n, option in enumerate(self.options)
                 if option.correct
             )
-        return self.key.display if self.key else "marked by hand"
+        if self.key is None:
+            return "marked by hand"
+        # The display's four figures can be fewer than an interval or a tolerance asks for.
+        finer = (
+            self.key.numeric and not self.key.exact and (self.key.kind == "interval" or self.key.tolerance)
+        )
+        return self.key.text if finer else self.key.display
 
     @property
     def box(self) -> tuple[float, float]:

@@ -72,6 +72,13 @@ def test_a_pdf_has_its_furniture_and_keeps_each_question_on_one_page(desk):
     assert "Version 3" in " ".join(pages(folder / "instructor/keys.pdf"))
 
 
+def test_tables_follow_every_paper(desk):
+    folder = desk.export("course/interval", "--tables", "t,Z", to="pdf", versions=2)
+    first, second = (pages(path) for path in sorted((folder / "student").iterdir()))
+    assert "Standard normal" in first[1] and "12.706" in first[1] and second[1] == first[1]
+    assert pages(folder / "instructor/all-papers.pdf") == first + second
+
+
 def test_a_question_longer_than_a_page_loses_nothing(desk):
     lines = "\n\n".join(f"Line{n} here." for n in range(150))
     folder = desk.export(desk.write("long.md", f"# L\n## Long\nQ: {lines}\nA: No."), to="pdf", versions=1)
@@ -192,3 +199,23 @@ def test_a_long_export_uses_other_processes(desk):
     desk.export("course/interval", versions=45)
     assert desk.rows("spread/instructor/keys.csv") == desk.rows("out/instructor/keys.csv")
     assert len(pages(desk.folder / "spread/instructor/all-papers.pdf")) == 90
+
+
+@pytest.mark.parametrize("to", [*FORMATS, "moodle", "canvas"])
+def test_a_decks_image_travels_under_a_name_that_gives_nothing_away(desk, to):
+    (desk.folder / "own").mkdir()
+    square = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><rect width="9" height="9"/></svg>'
+    desk.write("own/skewed right.svg", square)
+    desk.write("own/x.md", "# X\n## Shape\nQ: Describe it.\n\n![A shape](skewed%20right.svg)\nA: Lopsided.")
+    output = desk.export("own", to=to, versions=1)
+    written = contents(output / "student") if output.is_dir() else [output]
+    assert not any("skewed" in path.name + everything_in(path) for path in written)
+    assert len(written) == (2 if to in ("latex", "markdown") else 1)
+    (desk.folder / "own/skewed right.svg").unlink()
+    desk.export("own", to=to, output="again", status=1)
+    assert "is missing" in desk.said and not (desk.folder / "again").exists()
+
+
+def test_the_review_log_is_exported(desk):
+    desk.run("export", "--to", "reviews", "-o", "log.csv")
+    assert "review_rating" in (desk.folder / "log.csv").read_text("utf-8")

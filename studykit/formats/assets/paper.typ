@@ -9,7 +9,7 @@
     set text(size: 0.8em, fill: faint)
     let end = query(<end>).find(end => end.location().page() >= here().page())
     let pages = [Page #counter(page).display() of #counter(page).at(end.location()).first()]
-    grid(columns: (1fr, auto), gutter: 2em, title, [#if code != "" [Version #code #h(1.5em)] #pages])
+    [#title #h(1fr) #if code != "" [Version #code #h(1.5em)] #pages]
   })
   counter(page).update(1)
   // This is the document's only bookmark, by which a batch is split into its papers.
