@@ -2,7 +2,6 @@
 
 import math
 import re
-from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
@@ -78,9 +77,9 @@ def written(value: Value) -> Written:
 
 def places(value: Value) -> int | None:
     """The decimal places of an exact number that is short enough to print whole."""
-    if isinstance(value, float) or 10**12 % value.denominator or abs(value.numerator) >= 10**15:
+    if isinstance(value, float) or 10**8 % value.denominator or abs(value.numerator) >= 10**15:
         return None
-    count = next(k for k in range(13) if 10**k % value.denominator == 0)
+    count = next(k for k in range(9) if 10**k % value.denominator == 0)
     digits = abs(value.numerator) * 10**count // value.denominator
     return count if count <= 2 or digits < 10**_EXACT_DIGITS else None
 
@@ -111,8 +110,6 @@ def _is_simple(value: Value) -> bool:
 def _rounded(value: Value) -> str:
     """Four significant figures, and at least two places so that differences of means survive."""
     size = abs(value)
-    if 0 < size < 1e-4:
-        return f"{Decimal(format_number(value, 4)):e}"
     return format_number(value, len(str(int(size))) + 2 if 100 <= size < 10**9 else 4)
 
 

@@ -39,12 +39,20 @@ def check(tmp_path):
     [
         problem(),
         problem("number a = m^2\nverify m * m", "m = randint(1, 30)", "Twice it is @{2 * m}."),
-        problem("number a = s * n\nverify n if w == 'up' else -n", GIVEN + "\ns, w = choice([[1, 'up'], [-1, 'down']])", "@{x} @{w}"),
-        problem("integer a = n\nverify sum(c)", "n = randint(9, 30)\nc = sample(Multinomial(n, [0.5, 0.5]))", "@{c}"),
+        problem(
+            "number a = s * n\nverify n if w == 'up' else -n",
+            GIVEN + "\ns, w = choice([[1, 'up'], [-1, 'down']])",
+            "@{x} @{w}",
+        ),
+        problem(
+            "integer a = n\nverify sum(c)",
+            "n = randint(9, 30)\nc = sample(Multinomial(n, [0.5, 0.5]))",
+            "@{c}",
+        ),
         problem("number a = n / 2\nverify simulate(mean, u = sample(Uniform(0, n)), u)"),
         problem("number r = sqrt(n)\nverify n / r"),
     ],
-)  # fmt: skip
+)
 def test_a_sound_problem_passes(check, text):
     report = check(text)
     assert (report["templates"], report["verified"], report["faults"]) == (1, 1, [])
@@ -58,7 +66,11 @@ HIDDEN = "mu = randint(5, 15)\nx = round(sample(Normal(mu, sd=3), 6), 1)"
     ("text", "at", "message"),
     [
         (problem("number m = sum(x) / (n - 1)\nverify mean(x)"), "verify", "but `verify` gives"),
-        (problem("number m = n * 0.55\nverify simulate(mean, u = sample(Uniform(0, n)), u)"), "verify", "gives"),
+        (
+            problem("number m = n * 0.55\nverify simulate(mean, u = sample(Uniform(0, n)), u)"),
+            "verify",
+            "gives",
+        ),
         (problem("number m = mean(x)\nverify m"), "verify", "cannot fail"),
         (problem("number m = mean(x)\nverify 2 * m - m"), "verify", "cannot fail"),
         (problem("number m = mean(x)\nk = m + 1\nverify k - 1"), "verify", "cannot fail"),
@@ -66,7 +78,11 @@ HIDDEN = "mu = randint(5, 15)\nx = round(sample(Normal(mu, sd=3), 6), 1)"
         (problem("symbol t\nformula f(t) = n * t\nverify expand(f + 0)"), "verify", "cannot fail"),
         (problem("interval c = [n, 2 * n]\nverify [c[1], c[2]]"), "verify", "cannot fail"),
         (problem("number m = mean(x) - mu", HIDDEN), "number", "draw of mu"),
-        (problem("number m = mean(x) / sd(x)", stem="@{round(mean(x), 1)} and @{round(sd(x), 1)}"), "number", "draw of"),
+        (
+            problem("number m = mean(x) / sd(x)", stem="@{round(mean(x), 1)} and @{round(sd(x), 1)}"),
+            "number",
+            "draw of",
+        ),
         (problem(SOUND + "\nrequire m > 99"), "require", "starves"),
         (problem(SOUND, GIVEN + "\nk = randint(1, 150)\nrequire k == 1"), "require", "starves"),
         (problem("number m = 1 / (n - 7)"), "number", "Division by zero"),
@@ -84,7 +100,7 @@ HIDDEN = "mu = randint(5, 15)\nx = round(sample(Normal(mu, sd=3), 6), 1)"
         ("## C {#a}\nQ: a\nA: b\n\n## D {#a}\nQ: c\nA: d\n", "## D", "own/a"),
         ("# T\nneeds: nowhere\n", "needs", "nowhere"),
     ],
-)  # fmt: skip
+)
 def test_a_planted_fault_is_caught_at_its_line(check, text, at, message):
     faults = check(text)["faults"]
     lines = text.split("\n")

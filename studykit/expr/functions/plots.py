@@ -51,7 +51,7 @@ def _sampled(kind: str, f: Value, low: Value, high: Value, label: str) -> Layer:
             pairs.append((x, y))
         elif x not in (grid[0], grid[-1]):
             raise ExpressionError(f"The curve is undefined at {plain(x)}.")
-    return _layer(kind, *zip(*pairs, strict=True), label)  # type: ignore[call-arg]
+    return _layer(kind, tuple(x for x, _ in pairs), tuple(y for _, y in pairs), label)
 
 
 def curve(f: Value, low: Value, high: Value, label: str = "") -> Layer:
