@@ -157,11 +157,16 @@ class _Writer:
         if self.math == "mathml":
             html = to_mathml(read(math.tex).row, math.display)
             return f'<span class="display-math">{html}</span>' if math.display else html
-        try:
-            tex = escape(standard_tex(math.tex), quote=False)
-        except StudykitError:
-            return self.inline(Text(math.tex, ("code",)))
-        if self.math == "anki":
-            # Anki reads {{, }} and :: as parts of a cloze, even inside math.
-            tex = re.sub(r"([{}:])(?=\1)", r"\1 ", tex)
-        return _DISPLAY[self.math].format(tex) if math.display else rf"\({tex}\)"
+        return tex_html(math, self.math) or self.inline(Text(math.tex, ("code",)))
+
+
+def tex_html(math: Math, style: MathStyle) -> str | None:
+    """A formula between MathJax's delimiters, or None if it is not safe to pass on."""
+    try:
+        tex = escape(standard_tex(math.tex), quote=False)
+    except StudykitError:
+        return None
+    # Anki reads {{, }} and :: as parts of a cloze, even inside math.
+    if style == "anki" and ("{{" in tex or "}}" in tex or "::" in tex):
+        tex = re.sub(r"([{}:])(?=\1)", r"\1 ", tex)
+    return _DISPLAY[style].format(tex) if math.display else rf"\({tex}\)"

@@ -10,6 +10,7 @@ DEFINERS = ("newcommand", "renewcommand", "providecommand", "DeclareMathOperator
 
 # A percent sign after a digit is a forgotten backslash far more often than it is a comment.
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|(?<=\d)%|%[^\n]*|#\d|\s+|.", re.DOTALL)
+_NAME = re.compile(r"\\(?:[a-zA-Z]+|.)")
 _DEFINERS = frozenset("\\" + name for name in DEFINERS)
 
 
@@ -119,6 +120,16 @@ def join(tokens: list[str]) -> str:
 
 def expand(tex: str, macros: dict[str, Macro]) -> str:
     """The formula on one line, without comments, definitions or macros. Definitions go to `macros`."""
+    if (
+        len(tex) <= MAX_TOKENS
+        and tex.isprintable()
+        and "%" not in tex
+        and "  " not in tex
+        and "\\ " not in tex
+    ):
+        names = _NAME.findall(tex)
+        if not any(name in macros or name in _SHORTHANDS or name in _DEFINERS for name in names):
+            return tex.strip()
     tokens, done = Tokens(tex), []
     while tokens:
         token = tokens.pop()

@@ -19,6 +19,8 @@ def standard_tex(tex: str) -> str:
     expanded = expand(tex, {})
     if found := _DANGEROUS.search(expanded):
         raise StudykitError(f"it uses {found[0]}, which is not allowed in math")
+    if "&" not in expanded and "\\\\" not in expanded:
+        return expanded
     depth = 0
     for token in (tokens := split(expanded)):
         depth += (token in ("{", r"\begin")) - (token in ("}", r"\end"))
