@@ -13,10 +13,11 @@ from itertools import dropwhile, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from studykit.errors import StudykitError, suggestion
+from studykit.errors import LimitError, StudykitError, suggestion
 from studykit.text import read_text
 
 MAX_MEGABYTES = 500
+MAX_CELLS = 20_000_000
 # Where two fit equally well the earlier wins, since it is the less likely to occur in a cell.
 SEPARATORS = ("\t", ";", ",", "|")
 _SAMPLE_ROWS = 200
@@ -24,7 +25,7 @@ _TITLE_ROWS = 20
 
 _DECLARED = re.compile(r'\A"?sep=(.)"?[^\w\n]*\n', re.IGNORECASE)
 _FORMULA = re.compile(r"\s*[=+@＝＋－＠-]|[\t\r]")
-_PLAIN_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?", re.ASCII)
+_PLAIN_NUMBER = re.compile(r"[-+]?(?:\d++(?:\.\d*+)?|\.\d+)(?:[eE][-+]?\d{1,4})?", re.ASCII)
 _COMMA_DECIMAL = re.compile(r"[-+]?(?:\d{1,3}(?:\.\d{3})+|\d*),\d+(?:[eE][-+]?\d+)?")
 _POINT_DECIMAL = re.compile(r"[-+]?(?:\d{1,3}(?:,\d{3})+|\d*)\.\d+(?:[eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
@@ -231,6 +232,8 @@ def read_sheet(path: Path, expect: Sequence[str] = ()) -> Sheet:
     if not named(first) and all(map(_is_number, filter(None, header))):
         titles = None
         header, rows = [str(place + 1) for place in range(len(header))], [first, *rows]
+    if len(header) * len(rows) > MAX_CELLS:
+        raise LimitError(f"{path} is larger than the limit of {MAX_CELLS:,} cells.")
     body = [
         Row(line, [_unguarded(cell) for cell in cells] + [""] * (len(header) - len(cells)))
         for line, cells in rows

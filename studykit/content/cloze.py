@@ -12,7 +12,7 @@ from studykit.errors import DeckError
 MAX_NESTING = 20
 
 OPENER = re.compile(r"\{\{[cC](\d{1,5}(?:,\d{1,5})*)::")
-_TOKEN = re.compile(rf"{OPENER.pattern}|(\{{\{{[cC]\d+:)|\\.|[{{}}]|::", re.DOTALL)
+_TOKEN = re.compile(rf"{OPENER.pattern}|\{{\{{([cC]\d+:)|\\.|\{{|\}}|::", re.DOTALL)
 
 
 class Cloze(NamedTuple):

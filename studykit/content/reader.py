@@ -22,8 +22,11 @@ _BLANK = re.compile(r"\s*+")
 _VALID_ID = re.compile(r"[^\s/\\#:]+")
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:[\w-]+:.*\n|[ \t].*\n|- .*\n)+?---[ \t]*(?=\n|\Z)")
 _LOOSE_LABEL = re.compile(r"\n[ \t]*\**(?:(q)(?:uestion)?|a(?:nswer)?)\** ?[:：](?:\*\*)?", re.IGNORECASE)
-# Most cards of a large deck have this shape, and matching it whole is several times faster than scanning.
-_ONE_LINE_CARD = re.compile(r"\n((?:tags: (.*)\n)?Q: ([^\s`~].*)\nA: ([^\s`~].*))\n*")
+# Most cards of a large deck are one question or cloze text with no line that could be structure.
+# Matching such a card whole is several times faster than scanning it.
+_NO_MARK = r"(?! *+(?:[\\#`~<-]|[QA]:|(?i:tags|needs) ?:))"
+_WORDS = rf"[^\s`~].*+(?:\n{_NO_MARK}.*+)*+"
+_SIMPLE_CARD = re.compile(rf"\n(?:tags: (.*+)\n)?(?:Q: ({_WORDS})\nA: ({_WORDS})|{_NO_MARK}({_WORDS}))")
 
 
 def read_file(file: DeckFile, only: str | None = None) -> Contents:
@@ -65,9 +68,8 @@ def parse_item(source: str, file: DeckFile, line: int = 1) -> Item:
 def sections(text: str) -> Iterator[tuple[int, str]]:
     """The text above the first item, then each item: its line number, and a newline plus its text."""
     text = f"\n{text}"
-    starts = (mark[1] for mark in scanner.marks(text, scanner.OUTLINE) if mark[0] == "heading")
     line = 1
-    for start, end in pairwise(chain([0], starts, [len(text)])):
+    for start, end in pairwise(chain([0], scanner.headings(text), [len(text)])):
         section = text[start:end]
         yield line, section
         line += section.count("\n")
@@ -96,13 +98,11 @@ def _item(section: str, file: DeckFile, line: int) -> Item:
     name = slug(heading) if given is None else given
     if not _VALID_ID.fullmatch(name):
         raise DeckError("This item needs an id of letters, digits and hyphens: `## Heading {#my-id}`.", line)
-    if (card := _ONE_LINE_CARD.fullmatch(body)) and "{{" not in body:
-        body, tags, front, back = card.groups()
-        asked = line + (1 if tags is None else 2)
-        part = Part(front.rstrip(), back.rstrip(), None, asked, asked + 1)
+    if (card := _SIMPLE_CARD.fullmatch(body)) and (simple := _simple(card, line)):
+        stem, parts, clozes, stem_line = simple
         return Item(
-            f"{file.deck}/{name}", file.deck, file.topic, "card", heading, "", None, (part,),
-            _names(tags) if tags else (), file.path, line, file.root, (), body.rstrip(), line + 1,
+            f"{file.deck}/{name}", file.deck, file.topic, "card", heading, stem, None, parts,
+            _names(card[1]) if card[1] else (), file.path, line, file.root, clozes, body.strip(), stem_line,
         )  # fmt: skip
     try:
         draft = _Draft.of(body, line)
@@ -117,6 +117,20 @@ def _item(section: str, file: DeckFile, line: int) -> Item:
         draft.stem.text, draft.given, draft.parts, draft.tags, file.path, line, file.root, draft.clozes,
         body.strip(), draft.stem.text_line,
     )  # fmt: skip
+
+
+def _simple(card: re.Match[str], line: int) -> tuple[str, tuple[Part, ...], tuple[int, ...], int] | None:
+    """The stem, parts, clozes and stem's line, or None if it takes the scanner to tell."""
+    tags, front, back, stem = card.groups()
+    first = line + (1 if tags is None else 2)
+    if stem is None:
+        part = Part(front.rstrip(), back.rstrip(), None, first, first + 1 + front.count("\n"))
+        return None if "{{" in front else ("", (part,), (), line + 1)
+    try:
+        numbers = cloze.numbers(stem)
+    except DeckError:
+        return None
+    return (stem.rstrip(), (), tuple(sorted(numbers)), first) if numbers and 0 not in numbers else None
 
 
 @lru_cache(maxsize=1024)

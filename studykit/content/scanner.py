@@ -63,6 +63,13 @@ def marks(text: str, pattern: re.Pattern[str] = ALL) -> Iterator[Mark]:
         at = mark.end
 
 
+def headings(text: str) -> Iterator[int]:
+    """The place of the newline before each item's heading."""
+    if "```" in text or "~~~" in text or "<!--" in text:
+        return (mark.start for mark in marks(text, OUTLINE) if mark.kind == "heading")
+    return map(re.Match.start, OUTLINE.finditer(text))
+
+
 @lru_cache(maxsize=16)
 def _next_fence(ticks: str) -> re.Pattern[str]:
     return re.compile(rf"\n {{0,3}}{ticks[0]}{{{len(ticks)},}}+([^\n`]*+)(?=\n|\Z)")

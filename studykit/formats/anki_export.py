@@ -107,7 +107,7 @@ class _Writer:
         self.count += 1
         guid, tags = blake2b(name.encode(), digest_size=8).hexdigest(), f" {' '.join(item.tags)} "
         self._notes.append((note, guid, kind, self._now, tags, f"{front}\x1f{back}"))
-        # Siblings would give each other away, so a problem's variants are far apart in the queue.
+        # One variant's solution gives away the next, so they are far apart in the queue.
         position = self.count + max(0, self._turns.get(item.id, 0) - 1) * 1000
         for number in item.clozes or (1,):
             self._cards.append((self._next_card, note, deck, number - 1, self._now, position))
@@ -160,10 +160,10 @@ def _note_type(id_: int, name: str, fields: tuple[str, str], front: str, back: s
     looks = {"sticky": False, "rtl": False, "font": "Arial", "size": 20, "media": []}
     template = {"name": "Card", "ord": 0, "qfmt": front, "afmt": back, "bqfmt": "", "bafmt": "", "did": None}
     return {
-        "id": id_, "name": name, "type": int(id_ == _CLOZE), "mod": id_ // 1000, "usn": -1, "sortf": 0, "did": 1,
+        "id": id_, "name": name, "type": int(id_ == _CLOZE), "mod": id_ // 1000, "usn": -1, "sortf": 0,
         "flds": [{"name": field, "ord": place, **looks} for place, field in enumerate(fields)],
         "tmpls": [template], "css": _STYLE, "latexPre": "", "latexPost": "", "req": [[0, "any", [0]]],
-        "tags": [], "vers": [],
+        "did": 1, "tags": [], "vers": [],
     }  # fmt: skip
 
 

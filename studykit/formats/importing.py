@@ -2,7 +2,7 @@
 
 import zipfile
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from studykit.formats.imports.card_table import Layout
 from studykit.formats.imports.edition import LEDGER, Edition, Tally
 from studykit.formats.imports.source import MAX_CARD_CHARACTERS, Progress, Source
 from studykit.study.collection import Collection
+from studykit.study.intake import History
 
 _PACKAGES = (".apkg", ".colpkg")
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
@@ -34,7 +35,8 @@ class ImportReport:
     dry_run: bool
 
     def summary(self) -> str:
-        added = f"{_some(self.cards, 'card')}, {_some(self.reviews, 'review')} and {_some(self.media, 'media file')}"
+        added = f"{_some(self.cards, 'card')}, {_some(self.reviews, 'review')}"
+        added += f" and {_some(self.media, 'media file')}"
         decks = ", ".join(self.decks[:5]) + (f" and {len(self.decks) - 5} more" if self.decks[5:] else "")
         sentences = [f"{'Would add' if self.dry_run else 'Added'} {added}{f' to {decks}' if decks else ''}."]
         if self.updated:
@@ -59,31 +61,44 @@ def import_file(
     layout: Layout | None = None,
 ) -> ImportReport:
     """The cards can be studied when this returns. `deck` takes the place of the source's own name."""
-    path, report = Path(path).expanduser(), progress or (lambda done, total: None)
+    path, reading, storing = Path(path).expanduser(), _share(progress, 0, 45), _share(progress, 50, 100)
     collection.refresh()
-    tally, media, homes = Tally(), set(), {}
     with collector_paused(), collection.importing() as intake:
-        with _opened(path, intake.folder, layout or Layout(), report) as source:
+        with _opened(path, intake.folder, layout or Layout(), reading) as source:
             if not source.notes:
                 raise StudykitError(" ".join([f"No cards were found in {path}.", *source.notices.lines()]))
-            editions = _editions(collection, source, deck)
-            for edition in editions:
-                homes.update({note.key: f"{edition.id}/{note.key}" for note in edition.merge(tally)})
-            unused = source.media.writers.keys() - {name for each in editions for name in each.images}
-            for edition in editions:
-                names = edition.images | (unused if edition is editions[0] else set())
-                media |= edition.stage_media(source.media, names, intake.folder)
-                edition.stage(intake.folder)
-        histories = [
-            each._replace(item_id=homes[each.item_id]) for each in source.histories if each.item_id in homes
-        ]
+            staged, histories = _stage(source, _editions(collection, source, deck), intake.folder)
+            source.notes.clear()  # Compiling needs the memory.
         reviews = (
-            intake.count_new_reviews(histories) if dry_run else intake.commit(histories, progress).reviews
+            intake.count_new_reviews(histories) if dry_run else intake.commit(histories, storing).reviews
         )
-    decks, notices = [edition.id for edition in editions], source.notices.lines()
-    return ImportReport(
-        tally.cards, reviews, len(media), tally.updated, tally.unchanged, decks, notices, dry_run
+    return replace(staged, reviews=reviews, dry_run=dry_run)
+
+
+def _share(progress: Progress | None, start: int, end: int) -> Progress:
+    """One step's progress, as a part of the whole in percent."""
+    return lambda done, total: (
+        progress(start + (end - start) * done // max(1, total), 100) if progress else None
     )
+
+
+def _stage(source: Source, editions: list[Edition], folder: Path) -> tuple[ImportReport, list[History]]:
+    tally, media, decks = Tally(), set(), {}
+    for edition in editions:
+        decks.update(dict.fromkeys(edition.merge(tally), edition.id))
+    unused = source.media.writers.keys() - {name for edition in editions for name in edition.images}
+    for edition in editions:
+        media |= edition.stage_media(
+            source.media, edition.images | (unused if edition is editions[0] else set()), folder
+        )
+        edition.stage(folder)
+    histories = [
+        History(f"{decks[h.item_id]}/{h.item_id}", *h[1:]) for h in source.histories if h.item_id in decks
+    ]
+    ids, notices = [edition.id for edition in editions], source.notices.lines()
+    return ImportReport(
+        tally.cards, 0, len(media), tally.updated, tally.unchanged, ids, notices, False
+    ), histories
 
 
 def _opened(path: Path, scratch: Path, layout: Layout, progress: Progress) -> AbstractContextManager[Source]:

@@ -1,4 +1,5 @@
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -144,8 +145,8 @@ def test_a_fault_names_its_line_and_spares_the_rest(broken, line, fix):
 
 
 LINES = st.sampled_from(
-    ["Q:", "A:", "## ", "# ", "tags:", "needs:", "```", "```given", "```answers", "````", "~~~", "<!--", "-->",
-     "---", "\\", " ", "\n", "\n", "\n", "x", "@{", "$", "{#id}", "q:", "\u2028", "`"]
+    ["Q:", "A:", "## ", "# ", "tags:", "needs:", "```", "```given", "```answers", "````", "~~~", "<!--",
+     "-->", "---", "\\", " ", "\n", "\n", "\n", "x", "@{", "$", "{#id}", "q:", "\u2028", "`"]
 )  # fmt: skip
 TEXTS = st.lists(LINES, max_size=14).map("".join) | st.text(st.characters(exclude_characters="\r{"))
 
@@ -161,18 +162,18 @@ def test_any_text_reads_back_unchanged(stem, front, back):
     ] * 2
 
 
-@given(st.sampled_from(["", "tags: a, b\n"]), TEXTS, TEXTS)
-def test_the_quick_route_agrees_with_the_scanner(tags, front, back):
-    text = (
-        f"## x\n{tags}Q: {front}\nA: {back}".replace("`", "")
-        .replace("~", "")
-        .replace("<", "")
-        .replace("-", "")
-    )
-    quick, scanned = parse(text), parse(f"{text}\n<!-- -->")
-    assert [item._replace(body="") for item in quick.items] == [
-        item._replace(body="") for item in scanned.items
-    ]
+@settings(max_examples=300)
+@given(
+    st.sampled_from(["", "tags: a, b\n"]),
+    st.sampled_from(["Q: x{}\nA: y{}", "{}{{{{c1::x}}}}{}"]),
+    TEXTS,
+    TEXTS,
+)
+def test_the_quick_route_agrees_with_the_scanner(tags, form, first, second):
+    text = f"## x\n{tags}{form.format(first, second)}"
+    quick = parse(text)
+    with mock.patch.object(reader, "_simple", return_value=None):
+        assert quick == parse(text)
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,16 @@ import csv
 
 import pytest
 from anki.collection import ImportAnkiPackageRequest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from studykit.content.library import Library
 from studykit.formats.anki_export import write_package
+from studykit.formats.anki_notes import simple_html
 from studykit.formats.importing import import_file
 from studykit.formats.review_log import write_review_log
 from studykit.problems.generate import generate
+from studykit.render.html import to_html
 
 DECK = r"""
 ## Order
@@ -90,6 +94,29 @@ def test_a_missing_image_is_reported_and_the_card_kept(anki, export):
     load(anki, export("## Pic\nQ: What is ![a curve](gone.png)?\nA: x", notices))
     assert "a curve" in anki.col.get_card(anki.col.find_cards("")[0]).question()
     assert "mine/pic" in notices[0] and "gone.png" in notices[0]
+
+
+PIECES = [
+    *"a1 .(*$-<",
+    "  \n",
+    " **b** ",
+    " *i*",
+    " $x<{{y}}$",
+    r" $\Var X$.",
+    r" $\def\a{b}$",
+    r" $\a$",
+    r" $\input x$",
+]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES), max_size=6).map(lambda pieces: "".join(pieces).strip()))
+def test_the_quick_route_agrees_with_the_markdown_parser(markdown):
+    assert simple_html(markdown) in (None, to_html(markdown, math="anki", inline=True))
+
+
+def test_the_quick_route_is_taken():
+    assert simple_html("**a** $x$  \nb") == r"<strong>a</strong> \(x\)<br>b"
 
 
 def test_the_review_log_is_ankis_own(anki, collection, tmp_path):

@@ -16,10 +16,8 @@ from studykit.render.markdown import image_sources
 
 def states(collection):
     """Each card's item, suspension and memory."""
-    return [
-        (collection.cards.item(number), suspended, memory)
-        for number, _, suspended, memory in collection.cards.memories()
-    ]
+    cards = map(collection.cards.load, collection.cards.find())
+    return [(card.item, card.suspended, card.memory) for card in cards]
 
 
 @pytest.mark.parametrize("generation", ["anki2", "anki21", "anki21b", "colpkg"])
@@ -27,7 +25,7 @@ def test_every_generation(anki, collection, shown, items, generation):
     col = anki.col
     col.media.write_data("a curve é.png", b"picture")
     basic = anki.add(
-        "Basic", r"\(\bar x\)?", '<img src="a%20curve%20é.png">', deck="Stats::Week 1", tags=["a::b"]
+        "Basic", r"\(\bar x\)?", '<img src="a curve é.png">', deck="Stats::Week 1", tags=["a::b"]
     )
     both = anki.add("Basic (and reversed card)", "mode", "peak")
     gaps = anki.add("Cloze", "{{c1::p}} and {{c3::q::letter}}", "More", deck="Other")
@@ -74,7 +72,8 @@ def test_messy_note_types(anki, collection, shown):
         [
             ("<style>b{}</style>{{Subdeck}}: {{kanji:Reading}} {{hint:Clue}}{{^Clue}}?{{/Clue}}",
              "{{Subdeck}}: {{kanji:Reading}} <hr id=answer>{{furigana:Reading}}<br>{{ text:Meaning }}"),
-            ("{{#Back too}}{{Meaning}}{{tts en_US:Word}}{{/Back too}}", "{{FrontSide}}<hr id='answer'>{{Word}}"),
+            ("{{#Back too}}{{Meaning}}{{tts en_US:Word}}{{/Back too}}",
+             "{{FrontSide}}<hr id='answer'>{{Word}}"),
         ],
     )  # fmt: skip
     anki.add("Vocabulary", "heikin", "<b>mean</b>", "平均[へいきん]", "m", "y")
@@ -136,7 +135,7 @@ def test_memory_is_rebuilt_as_anki_would(anki, collection):
 
 def test_filtered_decks_resets_and_the_order_of_new_cards(anki, collection, items):
     col = anki.col
-    lent, reset, late, early = (
+    lent, reset, late, _ = (
         anki.add("Basic", word, "x").cards()[0] for word in ("lent", "reset", "late", "early")
     )
     anki.answer(lent, 4)
@@ -261,7 +260,8 @@ def test_a_view_in_place_of_a_table_is_not_run(package, collection, tmp_path):
     (tmp_path / "db").write_bytes(zipfile.ZipFile(path).read("collection.anki21"))
     db = sqlite3.connect(tmp_path / "db")
     db.executescript(
-        "drop table revlog; create view revlog as with recursive r(id) as (select 1 union all select id from r)"
+        "drop table revlog; create view revlog as"
+        " with recursive r(id) as (select 1 union all select id from r)"
         " select id, 1 cid, 1 ease, 1 type, 1 time from r"
     )
     db.close()

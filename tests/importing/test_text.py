@@ -45,6 +45,7 @@ def test_two_cards_saved_in_many_ways(bring, shown, text):
         ("a,b\nc,d,e\n", [("a", "b"), ("c", "d\n\ne")]),
         ("a,b\nc,d\ne,f, g and h\n", [("a", "b"), ("c", "d"), ("e", "f, g and h")]),
         ("same,one\nsame,two\nsame,one\n", [("same", "one"), ("same", "two")]),
+        ("a<b and c>d\tx<br>y\n", [("a<b and c>d", "x\ny")]),
         ("a<b and c>d\t2*3*4 and x_1_2\n", [("a<b and c>d", "2*3*4 and x_1_2")]),
         ('"Quoted" start\tx\n# of trials\tn\n', [('"Quoted" start', "x"), ("# of trials", "n")]),
         ("front,back,Page\na,b,7\n", [("a", "b\n\nPage: 7")]),
@@ -100,7 +101,8 @@ def test_plain_text_is_shown_as_it_is(text):
         ("<pre><code>x &lt;- 1\n  y</code></pre>", "```\nx <- 1\n  y\n```"),
         ("use <code>a_b*</code>", "use `a_b*`"),
         ("x<sup>2</sup> H<sub>0</sub> e<sup>ab</sup>", "x² H₀ e^(ab)"),
-        ('<a href="https://example.org/a">it</a> <a href="javascript:x()">no</a>', "[it](https://example.org/a) no"),
+        ('<a href="https://example.org/a">it</a> <a href="javascript:x()">no</a>',
+         "[it](https://example.org/a) no"),
         ("a<script>alert(1)</script><style>p{}</style><!-- c -->b", "ab"),
         (r"\(a&lt;b<br/>+c_1\) \(a<b, c>d\)", "$a<b +c_1$ $a<b, c>d$"),
         (r"[$]x[/$] [$$]y[/$$] \[z\]", "$x$ $$y$$ $$z$$"),
@@ -133,8 +135,10 @@ def test_hashcards(bring, items, tmp_path, home):
     (tmp_path / "p.png").write_bytes(b"png")
     (tmp_path.parent / "secret.png").write_bytes(b"png")
     report = bring(
-        '---\nname = "Counting"\n---\n\n<!-- Q: no -->\nQ: Two\nlines?\nA: Yes ![](p.png) ![](../secret.png)\n'
-        "```\nQ: code\n```\n\n## Next\n\nC: The count is [$n!$] in all.\n---\nC: [Mean] is $E[X]$ on \\[0, 1\\].\n\nQ: alone\n",
+        '---\nname = "Counting"\n---\n\n<!-- Q: no -->\n'
+        "Q: Two\nlines?\nA: Yes ![](p.png) ![](../secret.png)\n"
+        "```\nQ: code\n```\n\n## Next\n\nC: The count is [$n!$] in all.\n---\n"
+        "C: [Mean] is $E[X]$ on \\[0, 1\\].\n\nQ: alone\n",
         "x.md",
     )
     first, second, third = items()
@@ -186,6 +190,12 @@ def test_a_newer_edition(bring, items, shown, collection, home):
     assert "max - min" in (home / "decks/cards/newer-edition.txt").read_text()
     assert len(list(collection.log)) == 1
     assert bring("Sample mean,the average\n").updated == 1
+
+
+def test_progress_only_rises(bring):
+    shares = []
+    bring("".join(f"a{n},b\n" for n in range(2500)), progress=lambda done, total: shares.append(done / total))
+    assert len(set(shares)) > 3 and shares == sorted(shares) and shares[-1] <= 1
 
 
 def test_a_dry_run_reports_the_same_and_writes_nothing(bring, home):

@@ -48,7 +48,7 @@ class Database:
             "unicase", lambda a, b: (a.casefold() > b.casefold()) - (a.casefold() < b.casefold())
         )
         self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
-        # A view or a computed column in a stranger's file could run for ever.
+        # A view in a stranger's file could run for ever.
         self._db.set_authorizer(
             lambda action, a, b, db, view: sqlite3.SQLITE_DENY if view else sqlite3.SQLITE_OK
         )
@@ -120,7 +120,8 @@ class Database:
         for card, moment, rating, taken in self._db.execute(
             "select cid, id, case when ease not in (1, 2, 3, 4) then 0"
             " when ? and type in (0, 2) and ease in (2, 3) then ease + 1 else ease end,"
-            " min(max(cast(time as int), 0), 86400000) from revlog where id between 86400000 and ? order by id",
+            " min(max(cast(time as int), 0), 86400000)"
+            " from revlog where id between 86400000 and ? order by id",
             (old, _LAST_SECOND * 1000),
         ):
             found[card].append((moment, rating, taken))

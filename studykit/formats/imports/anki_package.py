@@ -170,7 +170,7 @@ def _stand_in(values: list[str]) -> NoteType:
 
 
 def _with_unused_fields(sides: list[str], template: Template, fields: dict[str, str]) -> list[str]:
-    """A script may show any field at any time, so none is left out and the answer is not left on the front."""
+    """A script may show any field at any time, so all are kept, and not all on the front."""
     filled = [html for html in fields.values() if not is_blank(html)]
     front, back = sides
     unused = [html for html in filled if html not in front and html not in back]

@@ -8,7 +8,7 @@ from studykit.errors import LimitError
 from studykit.formats.imports.card_html import UNSEEN
 from studykit.formats.imports.source import MAX_CARD_CHARACTERS
 
-_HANDLE = re.compile(r"\{\{+((?:[^{}]|\{(?!\{))*+)\}\}")
+_HANDLE = re.compile(r"\{{2,3}+([^{}]*+)\}\}")
 _OTHER_DELIMITERS = "{{=<% %>=}}"
 _ANSWER_RULE = re.compile(r"""<hr\s+id=["']?answer["']?\s*/?>""", re.IGNORECASE)
 _SCRIPT = re.compile(r"<script\b", re.IGNORECASE)
@@ -122,7 +122,7 @@ def _slots(nodes: list[Node], *, sections: bool = False) -> Iterator[Slot]:
 
 
 def _trimmed(nodes: list[Node]) -> list[Node]:
-    """Without the rules and blank space at the ends, most sides are one bare field, which is quick to convert."""
+    """Without rules and space at its ends, a side is mostly one bare field, which is quick to convert."""
     shown = [place for place, node in enumerate(nodes) if not isinstance(node, str) or _EDGE.sub("", node)]
     return nodes[shown[0] : shown[-1] + 1] if shown else []
 

@@ -49,24 +49,22 @@ _SIGN_OF_HTML = re.compile(
 )
 UNSEEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1\s*>|\Z)", re.IGNORECASE | re.DOTALL)
 _TOKEN = re.compile(
-    rf"""(?=[<\\\[$])(?:
+    rf"""
         <anki-mathjax(?P<block>[^<>]*)>(?P<editor_math>(?:[^<]|<(?!/?anki-mathjax))*+)</anki-mathjax>
       | <(?P<closing>/?)(?P<element>[a-zA-Z][\w:-]*+)(?P<tag>(?=[\s/>]){_ATTRIBUTES})>
       | \[latex\](?P<latex>(?:[^\[]|\[(?!/?latex\]))*+)\[/latex\]
       | \[sound:(?P<sound>[^\[\]]+)\]
-      | (?P<nothing>\[/?anki:tts[^\[\]]*\]|<[!?][^<>]*>)
-      | {plain_text.MATH}
-    )""",
+      | \[(?P<voice>/?anki:tts[^\[\]]*)\]
+      | <(?P<declaration>[!?][^<>]*)>
+      | {plain_text.MATH}""",
     re.VERBOSE | re.DOTALL,
 )
 _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 _DATA_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg)[\w+]*;base64,(.*)", re.DOTALL)
 _TEXT_COMMAND = re.compile(r"\\(textbf|textit|emph|text|textrm|underline)\{([^{}]*)\}")
-_SPACE = re.compile(r"[ \t\n\xa0]+")
-_GAP = re.compile(r"(?<![ \n])[ ]*+\n[ \n]*")
+_SPACES = re.compile("  +")
 _STRESS = {"b": "\x03\x04", "strong": "\x03\x04", "i": "\x05\x06", "em": "\x05\x06"}
 _STRESSED = {"**": re.compile("\x03([^\x03\x04]*)\x04"), "*": re.compile("\x05([^\x05\x06]*)\x06")}
-_NO_STRESS = str.maketrans("", "", "\x03\x04\x05\x06")
 # Spaces and newlines that must survive the tidying of gaps: those of code, lists and tables.
 _HARD_SPACE, _HARD_LINE = "\x0e", "\x0f"
 _SCRIPTS = {
@@ -77,13 +75,15 @@ _MAX_DEPTH = 50
 
 
 def looks_like_html(text: str) -> bool:
-    return bool(_SIGN_OF_HTML.search(text))
+    return ("<" in text or "&" in text) and bool(_SIGN_OF_HTML.search(text))
 
 
 def to_markdown(html: str, media: Media) -> str:
     html = html.strip()
-    if not plain_text.NOT_PLAIN.search(html):
+    if plain_text.is_plain(html):
         return html
+    if "<" not in html and "&" not in html and "[" not in html and "\n" not in html:
+        return plain_text.to_markdown(html)
     converter = _Converter(media)
     converter.feed(UNSEEN.sub("", plain_text.CONTROLS.sub("", html)))
     return converter.finish()
@@ -96,6 +96,7 @@ def _words_of(html: str) -> str:
 
 
 def _unescaped(html: str) -> str:
+    html = html.replace("&nbsp;", "\xa0")
     return plain_text.CONTROLS.sub("", unescape(html)) if "&" in html else html
 
 
@@ -104,8 +105,10 @@ def _attributes(tag: str) -> dict[str, str]:
 
 
 def _tidy(text: str) -> str:
-    text = text.strip(" \n")
-    return _GAP.sub(lambda gap: "\n\n" if gap[0].count("\n") > 1 else "  \n", text) if "\n" in text else text
+    """One newline becomes a line break, and more become the gap between paragraphs."""
+    lines = "\n".join([line.strip(" ") for line in text.split("\n")]).strip("\n")
+    paragraphs = [paragraph.strip("\n").replace("\n", "  \n") for paragraph in lines.split("\n\n")]
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def _hardened(text: str) -> str:
@@ -142,9 +145,11 @@ class _Converter:
                 self._latex(token[kind])
             elif kind == "sound":
                 self._text(f"(sound: {token[kind]})")
-            elif kind != "nothing":
-                display = kind.startswith("display") or "true" in (token["block"] or "")
-                self._put(plain_text.formula(_words_of(token[kind]), display=display))
+            elif kind not in ("voice", "declaration"):
+                tex, display = plain_text.tex_of(token)
+                self._put(
+                    plain_text.formula(_words_of(tex), display=display or "true" in (token["block"] or ""))
+                )
         self._text(html[copied:])
 
     def finish(self) -> str:
@@ -155,7 +160,7 @@ class _Converter:
             text = text.replace("\x04\x03", "").replace("\x06\x05", "")
             for stars, pattern in _STRESSED.items():
                 text = pattern.sub(lambda found, stars=stars: _starred(found, stars), text)  # type: ignore[misc]
-            text = text.translate(_NO_STRESS)
+            text = _unstressed(text)
         return text.replace(_HARD_SPACE, " ").replace(_HARD_LINE, "\n").strip()
 
     def _put(self, markdown: str) -> None:
@@ -167,7 +172,8 @@ class _Converter:
         if self._code:
             self._put(_unescaped(html).replace("\xa0", " "))
             return
-        words = _SPACE.sub(" ", _unescaped(html))
+        words = _unescaped(html).replace("\xa0", " ").replace("\n", " ").replace("\t", " ")
+        words = _SPACES.sub(" ", words) if "  " in words else words
         words = words.lstrip() if self._starts_line else words
         self._put(plain_text.escaped(words, starts_line=self._starts_line) if words else "")
 
@@ -236,23 +242,26 @@ class _Converter:
 def _split_math(source: str) -> list[tuple[str, bool]]:
     pieces, copied = [], 0
     for found in re.finditer(plain_text.MATH, source, re.VERBOSE | re.DOTALL):
-        if found["name"] not in ("itemize", "enumerate", "center"):
-            pieces += [(source[copied : found.start()], False), (found[0], True)]
-            copied = found.end()
+        pieces += [(source[copied : found.start()], False), (found[0], True)]
+        copied = found.end()
     pieces.append((source[copied:], False))
     lists = r"\\(?:begin|end)\{(?:itemize|enumerate|center)\}"
     return [(piece if is_math else re.sub(lists, "<div>", piece), is_math) for piece, is_math in pieces]
 
 
+def _unstressed(text: str) -> str:
+    return text.replace("\x03", "").replace("\x04", "").replace("\x05", "").replace("\x06", "")
+
+
 def _starred(found: re.Match[str], stars: str) -> str:
-    before = found.string[max(0, found.start() - 4) : found.start()].translate(_NO_STRESS)[-1:]
-    after = found.string[found.end() : found.end() + 4].translate(_NO_STRESS)[:1]
-    text = found[1].translate(_NO_STRESS)
+    before = _unstressed(found.string[max(0, found.start() - 4) : found.start()])[-1:]
+    after = _unstressed(found.string[found.end() : found.end() + 4])[:1]
+    text = _unstressed(found[1])
     return emphasized(text, stars, before, after) if "\x05" not in found[1] else found[1]
 
 
 def _stress(text: str, name: str) -> str:
-    start, end = _STRESS[name]
+    start, end = _STRESS[name][0], _STRESS[name][1]
     if _HARD_LINE in text:
         return text
     lines = text.replace(start, "").replace(end, "").split("\n")

@@ -15,7 +15,7 @@ from studykit.formats.imports.source import Note, Progress, Source, digest
 from studykit.sheets import Row, column_key
 
 _DIRECTIVE = re.compile(
-    r'"?#\s*(separator|html|tags|columns|notetype|deck|if matches|(?:notetype|deck|tags|guid) column)\s*:(.*)',
+    r'"?#\s*(separator|html|tags|columns|notetype|deck|if matches|\w+ column)\s*:(.*)',
     re.IGNORECASE,
 )
 _SEPARATORS = {
@@ -85,10 +85,7 @@ def read(path: Path, layout: Layout, progress: Progress) -> Source:
         columns.name(next(sheets.split_rows(directives["columns"], separator), Row(0, [])).cells)
     elif layout.header is not False:
         rows = _below_header(rows, columns, source, path, forced=bool(layout.header))
-    is_html = (
-        directives["html"].lower() == "true" if "html" in directives else card_html.looks_like_html(text)
-    )
-    cards = _Cards(source, columns, directives, path.stem, is_html)
+    cards = _Cards(source, columns, directives, path.stem)
     if separator == "," and not columns.titles and not directives:
         rows = _with_commas_restored(rows)
     for done, row in enumerate(rows):
@@ -175,19 +172,24 @@ def _with_commas_restored(rows: list[Row]) -> list[Row]:
 
 
 class _Cards:
-    def __init__(
-        self, source: Source, columns: _Columns, directives: dict[str, str], stem: str, is_html: bool
-    ) -> None:
-        self._source, self._columns, self._is_html = source, columns, is_html
+    def __init__(self, source: Source, columns: _Columns, directives: dict[str, str], stem: str) -> None:
+        self._source, self._columns = source, columns
+        # Where the file does not say, each cell is judged alone, so that one tag cannot spoil another's a<b.
+        self._is_html = {"true": True, "false": False}.get(directives.get("html", "").lower())
         self._defaults = {"deck": stem, "notetype": "", "tags": "", "guid": ""} | {
             name: value for name, value in directives.items() if value and name in ("deck", "notetype")
         }
         self._tags = directives.get("tags", "")
+        self._deck = tuple(self._defaults["deck"].split("::"))
+        usual = columns.roles.items() <= {("front", 0), ("back", 1)}
+        self._two_sided = usual and not self._tags and not self._defaults["notetype"]
         self._places: dict[int, list[int]] = {}
         self._seen: set[tuple[str, str, str]] = set()
 
     def add(self, row: Row) -> None:
         cells, width = row.cells, len(row.cells)
+        if width == 2 and self._two_sided and self._add_pair(row):
+            return
         if width not in self._places:
             self._places[width] = self._columns.text_places(width)
         about = self._defaults
@@ -210,10 +212,20 @@ class _Cards:
             self._source.notices.add("Skipped rows without both a front and a back", f"line {row.line}")
         self._seen.add(identity)
 
+    def _add_pair(self, row: Row) -> bool:
+        """The quick route for a bare front and back, which is what most large files hold."""
+        front, back = self._text(row.cells, 0), self._text(row.cells, 1)
+        identity = (self._defaults["deck"], "", f"{front}\x1f{back}")
+        if not (front and back) or "{{" in identity[2] or "\\" in front or identity in self._seen:
+            return False
+        self._seen.add(identity)
+        self._source.notes.append(Note(digest(front), False, self._deck, card_body("", [Part(front, back)])))
+        return True
+
     def _text(self, cells: list[str], place: int) -> str:
         if place >= len(cells):
             return ""
-        if self._is_html:
+        if self._is_html or (self._is_html is None and card_html.looks_like_html(cells[place])):
             return card_html.to_markdown(cells[place], self._source.media)
         return plain_text.to_markdown(cells[place])
 

@@ -65,8 +65,8 @@ class Edition:
                 places.setdefault(reader.slug_of(section), (name, place))
         return places
 
-    def merge(self, tally: Tally) -> Iterator[Note]:
-        """Yield each note that now has an item here."""
+    def merge(self, tally: Tally) -> Iterator[str]:
+        """Yield the slug of each note that now has an item here."""
         places, names = self._places, {}
         existing = set(self._files)
         digests = [digest(note.body) for note in self.notes]
@@ -84,7 +84,7 @@ class Edition:
                 tally.cards += note.cards
             if MEDIA in note.body:
                 self.images.update(_IMAGE.findall(note.body))
-            yield note
+            yield slug
 
     def _append(self, name: str, slug: str, note: Note) -> None:
         if name not in self._files:
@@ -188,7 +188,7 @@ class Edition:
     def stage(self, staged: Path) -> None:
         """Write the files that change into a folder that stands for the learner's decks."""
         texts = {name: "".join(self._files[name])[1:] for name in self._changed}
-        if texts and not (self.folder / folders.SETTINGS).exists() and not self.folder.exists():
+        if texts and not self.folder.exists():
             title = json.dumps(self.title.replace("\x7f", ""), ensure_ascii=False)
             texts[folders.SETTINGS] = f"format = {folders.FORMAT}\ntitle = {title}\n"
         if texts or self._ledger_changed:

@@ -7,14 +7,19 @@ from studykit.content import cloze
 from studykit.errors import DeckError
 
 # Every alternative stops at the next opener of its kind, so unclosed ones cannot make the search quadratic.
+# Each also starts with a literal, which lets the regex engine skip quickly over the words between.
 MATH = r"""
-    \\\((?P<inline>(?:[^\\]|\\[^()])++)\\\)
-  | \\\[(?P<display>(?:[^\\]|\\[^\[\]])++)\\\]
-  | \[\$\](?P<inline_tag>(?:[^\[]|\[(?!/?\$\]))++)\[/\$\]
-  | \[\$\$\](?P<display_tag>(?:[^\[]|\[(?!/?\$\$\]))++)\[/\$\$\]
-  | \$\$(?P<display_dollars>(?:[^$\\]|\\.)++)\$\$
-  | (?<![\\\w])\$(?![\s$])(?P<inline_dollars>(?:[^$\\\n<]|\\.|<(?!/?(?:br|div|p|td|li)\b))++)(?<![\s(\[])\$(?!\d)
-  | (?P<display_environment>\\begin\{(?P<name>[a-zA-Z]+\*?)\}(?:(?!\\begin\{(?P=name)\}).){0,5000}?\\end\{(?P=name)\})
+    \\\((?P<inline>(?:[^\\]++|\\[^()])++)\\\)
+  | \\\[(?P<display>(?:[^\\]++|\\[^\[\]])++)\\\]
+  | \[\$\](?P<inline_tag>(?:[^\[]++|\[(?!/?\$\]))++)\[/\$\]
+  | \[\$\$\](?P<display_tag>(?:[^\[]++|\[(?!/?\$\$\]))++)\[/\$\$\]
+  | \$\$(?P<display_dollars>(?:[^$\\]++|\\.)++)\$\$
+  | \$(?<![\\\w]\$)(?![\s$])
+        (?P<inline_dollars>(?:[^$\\\n<]++|\\.|<(?!/?(?:br|div|p|td|li)\b))++)
+    (?<![\s(\[])\$(?!\d)
+  | \\begin\{(?P<name>(?!itemize|enumerate|center)[a-zA-Z]+\*?)\}
+        (?:[^\\]++|\\(?!begin\{(?P=name)\}|end\{(?P=name)\})){0,500}+
+    \\end\{(?P=name)\}
 """
 _MATH = re.compile(MATH, re.VERBOSE | re.DOTALL)
 # Control characters stand for markup until a text is finished. The user's own are removed first.
@@ -22,23 +27,36 @@ MATH_START, MATH_END = "\x01", "\x02"
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f]")
 _INLINE_MATH = re.compile("\x01([^\x02]*)\x02")
 
-NOT_PLAIN = re.compile(r"[\x00-\x1f\\`*_$&<\]~\xa0]|\A(?:[-+#>=|]|\d+[.)](?!\d))")
+_SPECIAL = re.compile(r"[\x00-\x1f\\`*_$&<\]~\xa0]")
 _MARKUP = re.compile(
-    r"[`*$]|\\(?![^\W_])|\\(?=begin|(?:re)?newcommand|def)|(?<![^\W_])_|_(?![^\W_])|~(?=~)|&(?=#?\w+;)"
-    r"|<(?=[a-zA-Z][\w+.-]*+[:@])|(?<=\]):"
+    r"`|\*|\$|\\(?![^\W_])|\\(?=begin|(?:re)?newcommand|def)|_(?<![^\W_]_)|_(?![^\W_])|~(?=~)|&(?=#?\w+;)"
+    r"|<(?=[a-zA-Z][\w+.-]*+[:@])|:(?<=\]:)"
 )
+_COMMENT = re.compile(r"%(?<![\\\d]%)[^\n%]*+\n")
 _LINE_START = re.compile(r"[-+#>=|]|:(?=-)|\d+(?=[.)](?:\s|\Z))")
 _LOOSE_OPENER = re.compile(r"(\{\{[cC]\d+(?:,\d+)*):")
-_SIMPLE_CLOZE = re.compile(r"(\{\{c\d{1,5}::)((?:(?!\{\{c\d|\}\}).)*+)\}\}", re.DOTALL)
+_CLOZE_END = re.compile(r"(\{\{c\d{1,5}(?:,\d{1,5})*::|\}\})")
 _DEFINITION = re.compile(
     r"\\(?:(?:re)?newcommand|providecommand|DeclareMathOperator|def)\*?\s*(\{)?(\\[a-zA-Z]+)"
 )
 
 
+def is_plain(text: str) -> bool:
+    """Whether it reads the same as text, as HTML and as Markdown, which most fields do."""
+    return not _SPECIAL.search(text) and not _LINE_START.match(text)
+
+
+def tex_of(found: re.Match[str]) -> tuple[str, bool]:
+    """The source of a match of MATH, and whether it is displayed."""
+    kind = str(found.lastgroup)
+    return (found[0], True) if kind == "name" else (found[kind], kind.startswith("display"))
+
+
 def escaped(words: str, *, starts_line: bool) -> str:
     """Words within one line, with a backslash before whatever Markdown would act on."""
-    # `\(` would start a formula, so the bracket that would start a link is written as an entity.
-    words = _MARKUP.sub(r"\\\g<0>", words).replace("](", "]&#40;")
+    if _SPECIAL.search(words):
+        # `\(` would start a formula, so the bracket that would start a link is written as an entity.
+        words = _MARKUP.sub(r"\\\g<0>", words).replace("](", "]&#40;")
     if starts_line and (start := _LINE_START.match(words)):
         at = start.end() if start[0].isdigit() else 0
         return f"{words[:at]}&#41;{words[at + 1 :]}" if words[at] == ")" else f"{words[:at]}\\{words[at:]}"
@@ -46,7 +64,7 @@ def escaped(words: str, *, starts_line: bool) -> str:
 
 
 def formula(tex: str, *, display: bool) -> str:
-    tex = " ".join(re.sub(r"(?<!\\)%[^\n]*\n", " ", tex).split())
+    tex = " ".join((_COMMENT.sub(" ", tex) if "%" in tex else tex).split())
     tex += " {}" if (len(tex) - len(tex.rstrip("\\"))) % 2 else ""
     if not tex:
         return ""
@@ -67,20 +85,25 @@ def with_delimiters(text: str) -> str:
 def to_markdown(text: str) -> str:
     """Line breaks are kept, and formulas stay formulas."""
     text = text.strip()
-    if not NOT_PLAIN.search(text):
+    if is_plain(text):
         return text
-    text = CONTROLS.sub("", text).replace("\xa0", " ")
-    pieces, copied = [], 0
+    if not text.isprintable():
+        text = CONTROLS.sub("", text).replace("\xa0", " ")
+    joined: list[str] = []
+    copied = 0
     for found in _MATH.finditer(text):
-        kind = str(found.lastgroup)
-        pieces += [_lines(text[copied : found.start()], copied == 0)]
-        pieces += [formula(found[kind], display=kind.startswith("display"))]
+        tex, display = tex_of(found)
+        joined += _lines(text[copied : found.start()], copied == 0), formula(tex, display=display)
         copied = found.end()
-    joined = "".join([*pieces, _lines(text[copied:], copied == 0)])
-    return with_delimiters(re.sub(r"\n+", lambda gap: "  \n" if gap[0] == "\n" else "\n\n", joined)).strip()
+    text = "".join(joined) + _lines(text[copied:], copied == 0)
+    if "\n" in text:
+        text = re.sub(r"\n+", lambda gap: "  \n" if gap[0] == "\n" else "\n\n", text)
+    return with_delimiters(text).strip()
 
 
 def _lines(text: str, starts_text: bool) -> str:
+    if "\n" not in text:
+        return escaped(text, starts_line=starts_text)
     first, *others = text.split("\n")
     lines = [escaped(first, starts_line=starts_text)]
     lines += [escaped(line.lstrip(), starts_line=True) for line in others]
@@ -95,7 +118,7 @@ def without_clozes(markdown: str) -> str:
 def with_clozes(markdown: str) -> tuple[str, set[int]]:
     """The text with its clozes made sound, and their numbers.
 
-    Anki ends a cloze at the first `}}`, whatever was opened. That reading serves where braces do not balance.
+    Anki ends a cloze at the first `}}`. That reading serves where braces do not balance.
     """
     if "{{" not in markdown:
         return markdown, set()
@@ -103,16 +126,29 @@ def with_clozes(markdown: str) -> tuple[str, set[int]]:
         return markdown, cloze.numbers(markdown)
     except DeckError:
         pass
-    pieces = _SIMPLE_CLOZE.split(markdown)
-    mended = [without_clozes(pieces[0])]
-    for opener, inside, after in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
-        if inside.count("{") != inside.count("}"):
-            inside = inside.replace("{", "&#123;").replace("}", "&#125;")
-        mended += [opener, inside, "}}", without_clozes(after)]
+    mended = _as_anki_reads(markdown)
     try:
-        return "".join(mended), cloze.numbers("".join(mended))
+        return mended, cloze.numbers(mended)
     except DeckError:
         return without_clozes(markdown), set()
+
+
+def _as_anki_reads(markdown: str) -> str:
+    """Each open cloze is a list of its opener, then texts and finished inner clozes by turns."""
+    levels = [[""]]
+    for place, piece in enumerate(_CLOZE_END.split(markdown)):
+        if place % 2 == 0:
+            levels[-1].append(without_clozes(piece))
+        elif piece != "}}":
+            levels.append([piece])
+        elif len(levels) == 1:
+            levels[0].append(piece)
+        else:
+            pieces = levels.pop()
+            if sum(text.count("{") - text.count("}") for text in pieces[1::2]):
+                pieces[1::2] = [text.replace("{", "&#123;").replace("}", "&#125;") for text in pieces[1::2]]
+            levels[-1].append("".join([*pieces, "}}"]))
+    return "".join(without_clozes(opener) + "".join(rest) for opener, *rest in levels)
 
 
 def keeping_clozes(markdown: str, numbers: set[int]) -> str:

@@ -25,11 +25,13 @@ Progress = Callable[[int, int], None]
 
 def digest(text: str | bytes) -> str:
     """Imported ids are made of this, so it must never change."""
-    return blake2b(text.encode() if isinstance(text, str) else text, digest_size=8).hexdigest()
+    return blake2b(
+        text.encode(errors="replace") if isinstance(text, str) else text, digest_size=8
+    ).hexdigest()
 
 
 class Note(NamedTuple):
-    """One item to be. `key` is a digest of its id in the source if it `has_id`, and otherwise of its front."""
+    """One item to be. `key` is a digest of its id in the source if it `has_id`, or else of its front."""
 
     key: str
     has_id: bool

@@ -1,0 +1,139 @@
+"""CSV import, package import and package export, beside the `anki` package.
+
+Each job runs in a new process on a new collection. Its CPU time runs from opening the collection until the
+first card can be studied, or until the package is written. Loading the Python modules is not counted.
+"""
+
+import argparse
+import csv
+import random
+import resource
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+WORDS = ["mean", "variance", "estimator", "likelihood", "prior", "sample", "test", "level", "power", "bias"]
+REVIEWS_PER_CARD = 10
+# studykit's packages hold no history, so only the first export is like for like.
+JOBS = ("CSV import", "Package import", "Package export", "Package export, Anki's with history")
+
+
+def sides(rng, number, html):
+    """Three cards in ten have a formula, and two more have HTML if it is allowed."""
+    front = f"What is the {' '.join(rng.choices(WORDS, k=6))} {number}?"
+    back = " ".join(rng.choices(WORDS, k=12))
+    if number % 10 < 3:
+        back += rf" \(\frac{{\sigma^2}}{{{number}}}\)"
+    elif number % 10 < 5 and html:
+        back = f"<div><b>{rng.choice(WORDS)}</b>&nbsp;{back}</div><div>{rng.choice(WORDS)} <i>so</i></div>"
+    return front, back
+
+
+def make_inputs(folder, cards):
+    from anki.collection import AddNoteRequest, Collection, ExportAnkiPackageOptions
+
+    rng = random.Random(1)
+    with (folder / "cards.csv").open("w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerows(sides(rng, number, html=False) for number in range(cards))
+    col = Collection(str(folder / "source.anki2"))
+    decks = [col.decks.id(f"Big::Part {part}") for part in range(20)]
+    basic, cloze, requests = col.models.by_name("Basic"), col.models.by_name("Cloze"), []
+    for number in range(cards):
+        front, back = sides(rng, number, html=True)
+        note = col.new_note(cloze if number % 10 == 9 else basic)
+        note.fields = [f"{front} {{{{c1::{back}}}}}", ""] if number % 10 == 9 else [front, back]
+        note.tags = [rng.choice(WORDS)]
+        requests.append(AddNoteRequest(note, decks[number % 20]))
+    col.add_notes(requests)
+    start, ids = int(time.time() - 400 * 86400) * 1000, col.db.list("select id from cards")
+    step = 399 * 86400_000 // (cards * REVIEWS_PER_CARD)
+    for turn in range(REVIEWS_PER_CARD):
+        rows = [
+            (start + (turn * cards + place) * step, card, rng.choice([1, 3, 3, 3, 4]), min(turn, 1))
+            for place, card in enumerate(ids)
+        ]
+        col.db.executemany("insert into revlog values (?, ?, 0, ?, 40, 40, 2500, 6000, ?)", rows)
+    col.db.execute("update cards set type = 2, queue = 2, due = id % 60, ivl = 40, factor = 2500, reps = 10")
+    options = ExportAnkiPackageOptions(with_scheduling=True, with_media=True)
+    col.export_anki_package(out_path=str(folder / "big.apkg"), options=options, limit=None)
+    col.close()
+
+
+def anki_job(job, folder):
+    from anki import collection as api
+
+    started = time.process_time()
+    col = api.Collection(str(folder / "anki" / f"{'csv' if job == 'CSV import' else 'package'}.anki2"))
+    if job.startswith("Package export"):
+        options = api.ExportAnkiPackageOptions(with_scheduling=job != "Package export", with_media=True)
+        col.export_anki_package(out_path=str(folder / "anki/out.apkg"), options=options, limit=None)
+    elif job == "CSV import":
+        path = str(folder / "cards.csv")
+        metadata = col.get_csv_metadata(path, api.Delimiter.COMMA)
+        col.import_csv(api.ImportCsvRequest(path=path, metadata=metadata))
+    else:
+        options = api.ImportAnkiPackageOptions(with_scheduling=True)
+        col.import_anki_package(
+            api.ImportAnkiPackageRequest(package_path=str(folder / "big.apkg"), options=options)
+        )
+        col.decks.select(col.decks.id("Big"))
+    assert job.startswith("Package export") or col.sched.getCard()
+    spent = time.process_time() - started
+    counts = col.card_count(), col.db.scalar("select count() from revlog")
+    col.close()
+    return spent, counts
+
+
+def studykit_job(job, folder):
+    import studykit.formats.imports.anki_package
+    import studykit.store.migrate
+    import studykit.study.merge  # noqa: F401
+    from studykit.content.library import Library
+    from studykit.formats.anki_export import write_package
+    from studykit.formats.importing import import_file
+    from studykit.study.collection import Collection
+
+    home, started = folder / "studykit" / ("csv" if job == "CSV import" else "package"), time.process_time()
+    if job.startswith("Package export"):
+        items = Library(home, None).select().items
+        written = write_package(home / "out.apkg", ((item, None) for item in items))
+        return time.process_time() - started, (written,)
+    with Collection(home, bundled=None) as collection:
+        report = import_file(collection, folder / ("cards.csv" if job == "CSV import" else "big.apkg"))
+        assert collection.study(*report.decks).next()
+        return time.process_time() - started, (collection.cards.count(), report.reviews)
+
+
+def with_peak(work, *arguments):
+    return work(*arguments), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def alone(work, *arguments):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(with_peak, work, *arguments).result()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="5,000 cards in place of 100,000")
+    parser.add_argument("--cards", type=int, default=100_000)
+    options = parser.parse_args()
+    cards = 5000 if options.quick else options.cards
+    print(f"{cards:,} cards and {cards * REVIEWS_PER_CARD:,} reviews; CPU seconds and peak memory.\n")
+    print("| Job | studykit | Anki | Ratio | studykit MB | Anki MB |\n|---|--:|--:|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "anki").mkdir()
+        alone(make_inputs, folder, cards)
+        for job in JOBS:
+            (theirs, expected), their_peak = alone(anki_job, job, folder)
+            (ours, counts), peak = alone(studykit_job, job, folder)
+            assert counts == expected[: len(counts)], (counts, expected)
+            times = f"{ours:.2f} | {theirs:.2f} | {ours / theirs:.2f}x"
+            print(f"| {job} | {times} | {peak:.0f} | {their_peak:.0f} |")
+
+
+if __name__ == "__main__":
+    main()
