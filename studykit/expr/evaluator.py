@@ -22,6 +22,7 @@ Lookup = Callable[[Any, str, tuple[Value, ...]], Value]
 LOOKUPS = frozenset({"cdf", "sf", "between", "prob", "quantile", "upper", "interval"})
 CONSTANTS = {"true": True, "false": False, "inf": math.inf, "pi": math.pi, "e": math.e}
 MAX_WORK = 3_000_000
+_NEVER_SYMBOLIC = PLAIN | {tuple, type(None)}
 # What Python and the libraries raise when a function is handed the wrong sort of value.
 _MISUSE = (ArithmeticError, AttributeError, LookupError, NotImplementedError, TypeError, ValueError)
 
@@ -57,10 +58,12 @@ def evaluate(
     """A tree's value. A caller that knows the tree's free names passes them as `reads`."""
     scope = scope if isinstance(scope, Scope) else Scope(dict(scope))
     names = tree.free_names(node) if reads is None else reads
-    scope.symbolic = formula or any(is_symbolic(scope.names.get(name)) for name in names)
+    # Nearly every step reads only numbers and lists, which one set comparison can tell.
+    plain = _NEVER_SYMBOLIC.issuperset(map(type, map(scope.names.get, names)))
+    scope.symbolic = formula or (not plain and any(is_symbolic(scope.names.get(name)) for name in names))
     scope.work[0] = 0
     try:
-        value = value_of(node, scope)
+        value = _RULES[type(node)](node, scope)
         return settled(value) if scope.symbolic or is_symbolic(value) else value
     except StudykitError:
         raise
@@ -183,11 +186,13 @@ def _call(node: tree.Call, scope: Scope) -> Value:
             function = _function(name, scope)
     else:
         raise ExpressionError("Only a function can be called. For a product, write `*`.")
-    special = SPECIAL.get(name) if owner is None and function is FUNCTIONS.get(name) else None
+    special = SPECIAL[name] if name in SPECIAL and owner is None and function is FUNCTIONS.get(name) else None
     if special == "form":
         return function(node, scope)
     args = tuple([value_of(argument, scope) for argument in node.args])
-    keywords = {keyword: value_of(argument, scope) for keyword, argument in node.keywords}
+    keywords = (
+        {keyword: value_of(argument, scope) for keyword, argument in node.keywords} if node.keywords else {}
+    )
     if special == "scope":
         args = (scope, *args)
     elif scope.symbolic and not _holds_symbols((*args, *keywords.values())):

@@ -13,6 +13,8 @@ from studykit.stats.lazy import sympy
 from studykit.stats.numbers import format_number, is_symbolic, kind_of, tidy
 from studykit.stats.regions import Region, Span
 
+# The decimal places of each denominator that needs at most eight.
+_PLACES = {2**twos * 5**fives: max(twos, fives) for twos in range(9) for fives in range(9)}
 _EXACT_DIGITS = 8
 _LAW_NAMES = {"Normal": "N(%s)", "StudentT": "t_{%s}", "ChiSquared": r"\chi^2_{%s}", "FDist": "F_{%s}"}
 _SYMPY_NAMES = re.compile(r"\b(E|oo|Abs|Max|Min|ceiling|Mod|True|False)\b")
@@ -77,11 +79,12 @@ def written(value: Value) -> Written:
 
 def places(value: Value) -> int | None:
     """The decimal places of an exact number that is short enough to print whole."""
-    if isinstance(value, float) or 10**8 % value.denominator or abs(value.numerator) >= 10**15:
+    if isinstance(value, float):
         return None
-    count = next(k for k in range(9) if 10**k % value.denominator == 0)
-    digits = abs(value.numerator) * 10**count // value.denominator
-    return count if count <= 2 or digits < 10**_EXACT_DIGITS else None
+    top, bottom = value.as_integer_ratio()
+    if (count := _PLACES.get(bottom)) is None or abs(top) >= 10**15:
+        return None
+    return count if count <= 2 or abs(top) * 10**count // bottom < 10**_EXACT_DIGITS else None
 
 
 def decimal(value: int | Fraction, count: int) -> str:

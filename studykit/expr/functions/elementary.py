@@ -46,7 +46,7 @@ def _lifted(formula: str | Function | None = None) -> Callable[[Function], Funct
 
         @wraps(on_numbers)
         def function(*args: Value) -> Value:
-            if all(type(x) in PLAIN for x in args):
+            if PLAIN.issuperset(map(type, args)):
                 return on_numbers(*args)
             return spread(function, args) if any(map(is_list, args)) else on_formulas(*args)
 
