@@ -1,5 +1,7 @@
 """Quiz files, rosters, and what each version asks."""
 
+from pathlib import Path
+
 import pytest
 
 from studykit.errors import StudykitError
@@ -172,3 +174,9 @@ def test_rosters_as_they_are_saved(desk, text):
 def test_a_roster_that_could_mix_students_up_is_refused(desk, text, message):
     with pytest.raises(StudykitError, match=message):
         read_roster(desk.folder / desk.write("r.csv", text))
+
+
+def test_the_manuals_example_exports(desk):
+    manual = (Path(__file__).parents[2] / "docs/quizzes.md").read_text("utf-8")
+    desk.quiz(manual.split("```toml\n")[1].split("```")[0], to="html", versions=1)
+    assert len(asked(desk)[0]) == 5

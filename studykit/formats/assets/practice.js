@@ -44,7 +44,8 @@ function markTyped(text, rule) {
     return { status: "invalid", message: "A probability lies between 0 and 1." };
   }
   const slip = rule.slips.findIndex((numbers) => covers(numbers, typed));
-  const rounds = (number, n) => accepts(number, typed[n]) || Math.abs(bound(number.value) - typed[n].value) <= typed[n].slack;
+  const rounds = (number, n) => accepts(number, typed[n])
+    || Math.abs(bound(number.value) - typed[n].value) <= Math.min(typed[n].slack, Math.abs(bound(number.value)) / 4);
   if (slip < 0 && rule.kind !== "integer" && rule.numbers.every(rounds)) {
     return { status: "invalid", message: `Too few digits to tell. Answer ${rule.precision}.` };
   }
