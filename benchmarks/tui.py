@@ -134,9 +134,9 @@ def browse(home, cards, presses):
     with Terminal(["-m", "studykit"], home) as app:
         app.wait_for("Today")
         app.settle(0.5)
-        app.press("b", "Question")
+        app.press("b", "Browse")
         app.press("\r", "Search")
-        app.press("G", "Question")
+        app.press("G", "▌")
         pages = [app.press("\x1b[5~", "▌") for _ in range(min(presses, cards // 10))]
         return pages, app.megabytes()
 

@@ -285,3 +285,27 @@ async def test_keys_can_be_remapped(deck, start, home):
     async with start([]) as user:
         await user.press("enter", "z")
         assert standing_ratings(user.app.collection, "course") == ["easy"]
+
+
+async def test_a_rating_that_cannot_be_written_is_not_shown_as_saved(deck, start):
+    deck(one="## One\nQ: First?\nA: Yes.\n")
+    async with start([]) as user:
+        database = user.app.collection.database
+        database.run("PRAGMA query_only = ON")
+        await user.press("enter", "3")
+        assert user.told and "First?" in user.screen and "All done" not in user.screen
+        database.run("PRAGMA query_only = OFF")
+        await user.press("3")
+        await user.sees("All done", "1 answer")
+
+
+async def test_enter_reads_a_long_lesson_to_its_end(deck, start):
+    lesson = "\n\n".join(f"Paragraph {number}." for number in range(14))
+    deck(one=f"# Long\n\n{lesson}\n\n## One\nQ: First?\nA: Yes.\n")
+    async with start([]) as user:
+        await user.sees("↓ more")
+        await user.press("enter")
+        await user.sees("Paragraph 13.")
+        await user.press("enter")
+        await user.sees("First?")
+        assert "more" not in user.screen

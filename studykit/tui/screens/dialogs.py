@@ -66,7 +66,7 @@ class Ask(Dialog[str]):
 
     def body(self) -> ComposeResult:
         yield Static(words(self._explanation, MUTED))
-        yield Input(self._value)
+        yield Input(self._value, classes="box field")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()

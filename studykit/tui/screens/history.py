@@ -1,5 +1,7 @@
 """One card's state and its reviews."""
 
+import re
+
 from studykit.study.browser import Row
 from studykit.study.collection import Collection
 from studykit.tui.screens.dialogs import Reader
@@ -29,7 +31,9 @@ def history_of(collection: Collection, row: Row) -> Reader:
         line = cell(review.rating or "moved", 7, "bold") + words(" · ".join(notes), MUTED)
         passages.append(Passage(line, cell(str(review.day), 12), joined=True))
         for name, typed, status in review.typed:
-            given = f"{name}: shown" if typed is None else f"{name} = {typed}"
+            given = (
+                f"{name}: shown" if typed is None else f"{name} = {re.sub('#(?=[0-9])', 'option ', typed)}"
+            )
             mark = "✓ " if status == "correct" else "✗ "
             passages.append(Passage(words(given), cell(mark, 21, right=True), joined=True))
     return Reader("Card history", passages)

@@ -95,13 +95,11 @@ While you are typing, letters go into your answer: use the Ctrl keys, or Ctrl+P 
             self.question, self._pages = upcoming, self._introduction(upcoming)
             self._show(upcoming)
         self._show_counts()
-        # Looking ahead costs a little, so a run of quick cards does it only now and then.
-        if (
-            self.question is None
-            or self.question.kind == "problem"
-            or time.monotonic() > self._stocked_at + 5
-        ):
-            self.call_after_refresh(self._start_stocking)
+        if self.question is None:
+            self._start_stocking()
+        elif self.question.kind == "problem" or time.monotonic() > self._stocked_at + 5:
+            # Looking ahead costs a little, so it waits for the question to be drawn, and skips quick cards.
+            self.set_timer(0.1, self._start_stocking)
 
     def _introduction(self, question: Question) -> list[tuple[list[Passage], str]]:
         pages, topic = [], question.topic
@@ -114,8 +112,7 @@ While you are typing, letters go into your answer: use the Ctrl keys, or Ctrl+P 
 
     def _show(self, question: Question) -> None:
         if self._pages:
-            passages, kind = self._pages[0]
-            self.view.read(passages, key_hint("Enter", "enter", "Start" if kind == "lesson" else "Try one"))
+            self.view.read(self._pages[0][0], key_hint("Enter", "enter", "Continue"))
             return
         item, topic, reason = question.item, question.topic, _REASONS[question.reason]
         if item.kind == "problem":
@@ -274,7 +271,7 @@ While you are typing, letters go into your answer: use the Ctrl keys, or Ctrl+P 
     # The card in view
 
     def current_card(self) -> int | None:
-        return self.question.card if self.question else None
+        return self.question.card if self.question and not self._pages else None
 
     def current_seed(self) -> int | None:
         return self.question.seed if self.question else None

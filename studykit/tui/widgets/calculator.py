@@ -7,6 +7,7 @@ from typing import ClassVar, cast
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.content import Content
 
 from studykit.errors import StudykitError
 from studykit.tui.scratch import EXAMPLES, work_out
@@ -33,10 +34,8 @@ class Calculator(Vertical):
         self._turn = asyncio.Lock()
         self.line = Line(self._enter, EXAMPLES)
         self._toggle, self._close = toggle, close
-        self._tape = [
-            Passage(words(value, MUTED), words(f"{name} = ", "$primary"), joined=True)
-            for name, value in data.items()
-        ]
+        held = (words(f"{name}=", "$primary") + words(value, MUTED) for name, value in data.items())
+        self._tape = [Passage(Content("   ").join(held))] if data else []
         self._page = Page(self._tape)
         self._typed: list[str] = []
         self._recalled = 0

@@ -7,6 +7,7 @@ from studykit.expr.figure import Figure, Layer
 
 # More strokes than a terminal has columns of braille dots.
 SHADING_STROKES = 400
+SHADING_COLOUR = 3
 
 
 class Plot(PlotWidget, can_focus=False):
@@ -25,8 +26,11 @@ class Plot(PlotWidget, can_focus=False):
         self.margin_top, self.margin_bottom, self.margin_left = 0, 1, 8
         layers = self._figure.layers
         xs = [x for layer in layers for x in layer.x] or [0.0, 1.0]
-        for layer in sorted(layers, key=lambda layer: layer.kind != "area"):
-            self._draw_layer(layer, self._colours[layer.colour % len(self._colours)], min(xs), max(xs))
+        # A cell has one colour, so a thin tail shows only if it is drawn last, and unlike its curve.
+        for layer in sorted(layers, key=lambda layer: layer.kind == "area"):
+            shading = layer.kind == "area" and not (layer.label or layer.colour)
+            number = SHADING_COLOUR if shading else layer.colour
+            self._draw_layer(layer, self._colours[number % len(self._colours)], min(xs), max(xs))
         if any(layer.kind == "points" for layer in layers):
             # Points on the very edge would be lost in the frame.
             self.set_xlimits(*_padded(xs))

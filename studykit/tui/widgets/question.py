@@ -201,7 +201,9 @@ class QuestionView(Container, can_focus=True):
 
     def action_proceed(self) -> None:
         attempt = self.attempt
-        if attempt is None or self.finished:
+        if attempt is None and self.page.has_more:
+            self.action_read_on()
+        elif attempt is None or self.finished:
             self._proceed()
         elif attempt.phase == "recall":
             self.action_show()
