@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # These count reviews made a day or more after the card's last, since only they test memory.
 FEWEST_REVIEWS = 400
-_MOST_REVIEWS = 100_000  # Of a longer history, the latest are fitted.
+_MOST_REVIEWS = 100_000  # Of a longer history, a sample of the cards is fitted.
 _HELD_OUT = 0.2
 _LONGEST_HISTORY = 64
 
@@ -65,7 +65,7 @@ def fit_home(home: Path, current: Sequence[float]) -> Fit:
 
 
 def fit(reviews: Sequence[tuple[int, int, int]], current: Sequence[float] = DEFAULT_PARAMETERS) -> Fit:
-    """Reviews are (card, day, grade), card by card and in order. The latest fifth is held out, by whole days."""
+    """Reviews are (card, day, grade), card by card and in order. The latest fifth is held out."""
     require_optimizer()
     import numpy as np
 
@@ -81,9 +81,11 @@ def fit(reviews: Sequence[tuple[int, int, int]], current: Sequence[float] = DEFA
         )
     tests = tests[np.argsort(day[tests], kind="stable")]
     cut = day[tests[int(len(tests) * (1 - _HELD_OUT))]]
-    earlier, later = tests[day[tests] < cut][-_MOST_REVIEWS:], tests[day[tests] >= cut]
+    earlier, later = tests[day[tests] < cut], tests[day[tests] >= cut]
     if len(earlier) < FEWEST_REVIEWS // 2:
         raise StudykitError("Your reviews fall on too few days to fit on some and test on the rest.")
+    # Whole cards are kept, because the optimizer starts from their first reviews.
+    earlier = earlier[np.cumsum(gap < 0)[earlier] % -(-len(earlier) // _MOST_REVIEWS) == 0]
 
     def loss(parameters: Sequence[float]) -> float:
         stability, _ = replay(parameters, gap, grade)
@@ -114,7 +116,7 @@ def _optimize(
     try:
         found = FSRS(DEFAULT_PARAMETERS).compute_parameters(examples, card[ends[short]].tolist())
     except (ValueError, RuntimeError) as error:
-        raise StudykitError(f"The optimizer could not fit this history: {error}") from error
+        raise StudykitError(f"This history is too short or too uniform to fit ({error}).") from error
     # The optimizer works in single precision, which can leave a value just outside its bounds.
     bounded = zip(found or DEFAULT_PARAMETERS, LOWER_BOUNDS_PARAMETERS, UPPER_BOUNDS_PARAMETERS, strict=True)
     return tuple(min(max(round(value, 4), low), high) for value, low, high in bounded)

@@ -1,6 +1,7 @@
-"""FSRS-6 as bare arithmetic, for planning and fitting, which ask "what if" of thousands of cards at once.
+"""FSRS-6 as bare arithmetic, for planning, which asks "what if" of thousands of cards at once.
 
-`memory.Scheduler` gives the same numbers, and schedules every real review. It is some twenty times slower.
+`memory.Scheduler` gives the same numbers, and schedules every real review. It is too slow for this,
+and `replay` needs numpy, which a key press must not wait for. A test holds these to the scheduler's.
 """
 
 from collections.abc import Sequence

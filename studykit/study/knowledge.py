@@ -11,10 +11,10 @@ from statistics import NormalDist
 
 SLIP, GUESS = 0.1, 0.05
 # A topic is passed over only if it is clearly more likely known than not: a gap costs more than a repeat.
-SURE = 0.6
+SURE = 0.65
 
 # The prior's variances, and the fall in its mean from the first topics to the last.
-_OVERALL, _PACE, _DECK, _SHARED, _OWN, _FALL = 1.0, 0.1, 0.3, 1.0, 0.03, 2.5
+_OVERALL, _PACE, _DECK, _SHARED, _OWN, _FALL = 2.0, 0.1, 1.5, 1.0, 0.03, 3.0
 _NORMAL = NormalDist()
 
 
@@ -77,11 +77,14 @@ class Knowledge:
         return self._topics[max(left, key=worth)]
 
     def known(self) -> list[str]:
-        """Closed under prerequisites. A topic that was answered wrongly is known only if a later one proves it."""
+        """What a credible right answer builds on, and then what is likely and builds only on the known."""
         chances, known = self._chances(), set[int]()
         for index in reversed(range(len(chances))):
-            if index in known or (chances[index] > SURE and self._answers.get(index, True)):
+            if index in known or (self._answers.get(index) and chances[index] > 0.5):
                 known |= {index, *self._needs[index]}
+        for index, chance in enumerate(chances):
+            if chance > SURE and self._answers.get(index, True) and known.issuperset(self._needs[index]):
+                known.add(index)
         return [self._topics[index] for index in sorted(known)]
 
     def _score(self, index: int) -> float:
@@ -91,8 +94,7 @@ class Knowledge:
         return [_NORMAL.cdf(self._score(index)) for index in range(len(self._topics))]
 
     def _update(self, index: int, right: bool) -> tuple[float, float, float]:
-        """The first derivative and negated second of the answer's log probability in the margin's mean; and
-        the probability."""
+        """How far the answer shifts and shrinks the margins, per unit of covariance; and its probability."""
         variance, z = self._covariance[index][index], self._score(index)
         chance = GUESS + (1 - SLIP - GUESS) * _NORMAL.cdf(z)
         chance = chance if right else 1 - chance

@@ -117,6 +117,8 @@ def today(collection: "Collection", queue: DayQueue) -> Today:
     seconds = (counts.total - problems_left) * card + problems_left * problem + lessons * lesson
     later = select(cards.c.due).where(in_rotation, cards.c.due > day, queue.scope.condition())
     next_due = database.scalar(later.order_by(cards.c.due).limit(1))
+    if queue.planned and (exam := collection.plan.current) and exam.date.toordinal() > day:
+        next_due = day + 1  # A plan has work for every day, whatever the due dates say.
     return Today(
         counts.due + counts.again,
         counts.new,

@@ -28,13 +28,14 @@ class Probe:
     seed: int
 
     def __call__(self) -> Variant | None:
-        """Only the first part that can be marked is asked, to keep the check short."""
+        """Only the first part that can be marked is asked, to keep the check short, and with no hints."""
         for item in self.items:
             if item.kind == "card":
                 return Variant(item.id, 0, item.stem, (VariantPart(item.parts[0].front, item.parts[0].back),))
             for variant in Order(item, 1, (), self.seed)().variants:
                 last = next((index for index, part in enumerate(variant.parts) if part.keys), 0)
-                return replace(variant, parts=variant.parts[: last + 1])
+                parts = tuple(replace(part, hints=()) for part in variant.parts[: last + 1])
+                return replace(variant, parts=parts)
         return None
 
 
@@ -71,7 +72,7 @@ class Placement:
         return len(self._collection.state.get("placement_answers", {}))
 
     def topics(self) -> list[CourseTopic]:
-        """The active topics that have a prerequisite or are one. Of any other, one answer would say little."""
+        """The active topics that have a prerequisite or are one. Of others, one answer says little."""
         every = self._collection.course.topics.values()
         needed = {need for topic in every for need in topic.needs}
         return [topic for topic in every if topic.active and (topic.needs or topic.key in needed)]
@@ -145,6 +146,8 @@ class Check:
 
     def finish(self) -> Placed:
         """Adopt what the answers so far suggest."""
+        if not self.answers:
+            raise StudykitError("No question was answered, so nothing has changed.")
         collection, right = self._collection, sum(self.answers.values())
         known = self._knowledge.known() if right else []
         with collection.database.writing:

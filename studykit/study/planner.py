@@ -14,7 +14,7 @@ from studykit.study.forgetting import GOOD, Forgetting
 # The share of new cards that are not recalled when first asked, and are asked once more.
 FIRST_MISS = 0.3
 
-# These and the powers in `_appraise` were tuned with benchmarks/exam_plan.py, on seeds that it does not report.
+# These and the powers in `_appraise` were tuned with benchmarks/exam_plan.py, on seeds from 1000 up.
 _MEETING = (
     0.6  # Each day takes the new cards at a pace that would finish them in this share of the days left.
 )

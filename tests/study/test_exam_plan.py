@@ -18,9 +18,9 @@ TODAY = date(2027, 3, 1)  # A Monday.
 @pytest.mark.parametrize(
     "text",
     [
-        "2027-03-19", "2027/3/19", "20270319", "19/3/2027", "3/19/27", "19.03.", "19.3.2027", "3-19", "19 March",
-        "march 19th", "Mar. 19, 2027", "19MAR27", "Friday, the 19th of March", " in 18 days ", "18d", "１９/３",
-        "2027-Mar-19",
+        "2027-03-19", "2027/3/19", "20270319", "19/3/2027", "3/19/27", "19.03.", "19.3.2027", "3-19",
+        "19 March", "march 19th", "Mar. 19, 2027", "19MAR27", "Friday, the 19th of March", " in 18 days ",
+        "18d", "１９/３", "2027-Mar-19",
     ],
 )  # fmt: skip
 def test_spellings_of_one_date(text):
@@ -29,8 +29,8 @@ def test_spellings_of_one_date(text):
 
 @pytest.mark.parametrize(
     ("text", "days"),
-    [("Today", 0), ("tomorrow", 1), ("thurs", 3), ("monday", 7), ("next monday", 7), ("in a week", 7), ("4/4", 34),
-     ("3/2/2027", 1), ("28 feb", 364), ("29 feb", 365), ("Saturday 3/4", 33)],
+    [("Today", 0), ("tomorrow", 1), ("thurs", 3), ("monday", 7), ("next monday", 7), ("in a week", 7),
+     ("4/4", 34), ("3/2/2027", 1), ("28 feb", 364), ("29 feb", 365), ("Saturday 3/4", 33)],
 )  # fmt: skip
 def test_dates_with_one_reading_ahead(text, days):
     assert read_date(text, TODAY) == TODAY + timedelta(days)
@@ -106,6 +106,7 @@ def test_a_month_with_a_missed_week_and_an_exam(desk):
             asked = study_day(desk, collection, rng)
             assert 16 <= len(asked) <= 32 and all(name.startswith("exam/") for name in asked)
             assert collection.today()[:2] == (0, 0) and desk.open().study().next() is None
+            assert collection.today().next_due == collection.date() + timedelta(1)
         desk.wait(days=1)
     memories = [memory for *_, memory in collection.cards.memories("exam")]
     achieved = sum(collection.scheduler.recall(memory, exam.date.toordinal()) for memory in memories) / 100
@@ -142,6 +143,16 @@ def test_a_card_forgotten_before_quitting_comes_back_that_day(desk):
     sitting = collection.study()
     sitting.rate(sitting.next(), "again")
     assert desk.ids(desk.open().study()) == ["d/a0"]
+
+
+def test_a_sitting_left_open_overnight_takes_the_new_days_plan(desk):
+    desk.write("d/a.md", desk.cards("a", 60))
+    collection = desk.open()
+    collection.plan.set("in 9 days", minutes=5)
+    sitting = collection.study()
+    sitting.rate(sitting.next(), "again")
+    desk.wait(days=1)
+    assert sitting.counts == desk.open().study().counts and sitting.counts.due == 1
 
 
 def test_other_decks_wait_but_can_be_chosen(desk):

@@ -52,6 +52,12 @@ def test_a_short_history_gets_a_message(desk, cards):
         learner(desk, cards).fit()
 
 
+def test_a_long_history_is_sampled_by_whole_cards(desk, monkeypatch):
+    monkeypatch.setattr(fitting, "_MOST_REVIEWS", 500)
+    found = learner(desk).fit()
+    assert found.better and 300 < found.trained < 550
+
+
 def test_reviews_on_one_day_get_a_message():
     with pytest.raises(StudykitError, match="too few days"):
         fitting.fit([(card, day, 3) for card in range(500) for day in (1, 2)])

@@ -53,8 +53,8 @@ def test_running_out_of_time_hands_it_in(collection):
 def test_it_survives_a_kill_and_the_loss_of_its_deck(desk, collection):
     variants = collection.mock.start(minutes=10).variants
     script = (
-        "import os, sys, studykit; p = studykit.Collection(sys.argv[1], bundled=None).mock.paper; a = p.attempt(0);"
-        "a.submit(a.key.text); p.save(0, a); p.spend(70); os._exit(9)"
+        "import os, sys, studykit; p = studykit.Collection(sys.argv[1], bundled=None).mock.paper;"
+        "a = p.attempt(0); a.submit(a.key.text); p.save(0, a); p.spend(70); os._exit(9)"
     )
     assert subprocess.run([sys.executable, "-c", script, desk.home]).returncode == 9
     for file in (desk.home / "decks/d").iterdir():

@@ -46,6 +46,8 @@ def test_a_check_resumes_and_its_result_can_be_forgotten(desk):
     resumed = collection.placement.check()
     assert resumed.answers == check.answers and resumed.next().topic == check.next().topic
     sit(resumed, lambda n: n < 15)
+    with pytest.raises(StudykitError, match="nothing has changed"):
+        collection.placement.check().finish()
     collection.plan.set("in 30 days")
     assert collection.study().next().id == "d/t15x0"
     collection.placement.clear()

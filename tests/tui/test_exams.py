@@ -109,7 +109,7 @@ async def test_time_running_out_takes_what_is_typed(start, deck, clock):
         await user.press("ctrl+g")
         clock.skip(1)
         await user.press("escape")
-        await user.sees("1 of 12 marks", "30:00 of 30 minutes used")
+        await user.sees("1 of 12 marks", "30:00 of 30 minutes used", "Left blank")
 
 
 async def test_what_cannot_be_done_yet_is_explained(start):

@@ -118,7 +118,7 @@ def describe_topics(collection: Collection, selectors: Sequence[str]) -> str:
 class PickTopics(Dialog[tuple[str, ...]]):
     """Dismisses with selectors: a deck's id where all of it is ticked, so that later additions count."""
 
-    DEFAULT_CSS = "PickTopics > .dialog { height: 100%; max-height: 36; } PickTopics Rows { margin-top: 1; }"
+    DEFAULT_CSS = "PickTopics Rows { margin-top: 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "tick", "Tick", id="topics.tick"),
         Binding("right,l", "unfold(True)", "Topics", id="topics.unfold"),
@@ -138,9 +138,7 @@ class PickTopics(Dialog[tuple[str, ...]]):
         self._rows = Rows(self._draw)
 
     def body(self) -> ComposeResult:
-        yield Static(
-            words("Tick what the exam covers. With nothing ticked, it is every active topic.", MUTED)
-        )
+        yield Static(words("Tick what the exam covers, or nothing for every active topic.", MUTED))
         yield self._rows
 
     def on_mount(self) -> None:

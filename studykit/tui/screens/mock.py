@@ -23,7 +23,9 @@ Each answer is saved as you enter it, and the clock stops if you leave. Your sch
 
 
 def visit(app: StudyApp) -> None:
-    if not isinstance(app.screen, PaperScreen):
+    if any(isinstance(screen, PaperScreen) for screen in app.screen_stack):
+        app.tell("Your paper is open, and its clock is running.")
+    else:
         app.open(MockScreen())
 
 
@@ -75,7 +77,7 @@ class MockScreen(Form):
             self._start()
             return
         question = Choose("New paper", ["Keep it", "Discard it and start again"], "A paper is under way.")
-        self.shell.ask(question, lambda discard: discard and self._start())
+        self.shell.ask(question, lambda discard: self._start() if discard else None)
 
     def _start(self) -> None:
         if not (self._drawing and self._drawing.is_running):

@@ -32,7 +32,8 @@ class PaperScreen(Place):
     HELP = """\
 Enter gives an answer and saves it. Nothing is marked until you hand the paper in, or the time runs out.
 
-Take the questions in any order, and redo one to change its answers. Escape stops the clock and keeps the paper."""
+Take the questions in any order, and redo one to change its answers. \
+Escape stops the clock and keeps the paper."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+n", "next", "Next", id="paper.next", tooltip="Come back to this question later"),
         Binding("ctrl+g", "list", "List/hand in", id="paper.list", tooltip="Go to any question, or finish"),
@@ -148,14 +149,11 @@ Take the questions in any order, and redo one to change its answers. Escape stop
         self.shell.ask(Choose("Your paper", options, left), chosen)
 
 
-class Questions(Rows):
-    DEFAULT_CSS = "Questions.box { height: auto; max-height: 30%; }"
-
-
 class MarkedScreen(Place):
     HELP = """\
 Each answer is worth one mark. One that follows from an earlier mistake is pointed out, but earns nothing. \
-The drill asks the problems that lost marks again, with new numbers; they are also in Practice, under Past mistakes."""
+The drill asks the problems that lost marks again, with new numbers; \
+they are also in Practice, under Past mistakes."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("d", "drill", "Drill what you missed", id="marked.drill", tooltip="With new numbers"),
         Binding("space,pagedown", "scroll('page_down')", "Read on", priority=True, id="marked.down"),
@@ -171,7 +169,8 @@ The drill asks the problems that lost marks again, with new numbers; they are al
         self._marked = Marked([])
         self._titles: list[str] = []
         self._bar = TitleBar("Marked paper")
-        self._rows = Questions(self._draw).add_class("box")
+        self._rows = Rows(self._draw).add_class("box")
+        self._rows.styles.height, self._rows.styles.max_height = len(paper.cards) + 2, "30%"
         self._page = Page([Passage(words("Marking…", MUTED))]).add_class("report")
 
     def compose(self) -> ComposeResult:
@@ -216,7 +215,9 @@ The drill asks the problems that lost marks again, with new numbers; they are al
             index = self._rows.cursor
             attempt = self._marked.attempts[index]
             source = heading("", f"{attempt.variant.id} · seed {attempt.variant.seed}")
-            self._page.show([heading(f"Question {index + 1}"), *so_far(attempt)[0], source])
+            self._page.show(
+                [heading(f"Question {index + 1}"), *so_far(attempt, blank="Left blank")[0], source]
+            )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action != "drill" or bool(self._marked.missed)

@@ -146,7 +146,7 @@ think of the answer, press Enter, and say whether you knew it. Escape keeps your
                     return
                 check.skip(probe)
             check.finish()
-        self.view.read([Passage("That was the last question.")], key_hint("Enter", "enter", "See the result"))
+        self.view.read([Passage("There are no more questions.")], key_hint("Enter", "enter", "Back"))
         if self.is_active:
             self.action_back()
 
@@ -154,7 +154,7 @@ think of the answer, press Enter, and say whether you knew it. Escape keeps your
         if not (self._probe and self.view.finished and (attempt := self.view.attempt)):
             return
         if attempt.answers:
-            # Saved at once, since the solution is now in view. A hint means that it was not known.
+            # Saved at once, since the solution is now in view.
             with self.shell.reporting():
                 self._check.record(self._probe, attempt.rating == "good")
         else:

@@ -7,8 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from studykit.study.dates import spoken
-from studykit.study.exam_plan import Exam
-from studykit.study.forecast import MOST_MINUTES, Forecast
+from studykit.study.forecast import MOST_MINUTES, Forecast, Outlook
 from studykit.study.settings import check_whole
 from studykit.tui.app import StudyApp
 from studykit.tui.screens.form import Entry, Form, Insist, PickTopics, describe_topics
@@ -21,7 +20,8 @@ from studykit.tui.wording import counted, days_to
 
 _ABOUT = """\
 Give the date of your exam, and **Today** will choose each day's cards so that you remember the most on \
-that date, within the minutes that you have. You will see a forecast here, and be told if the time is too short."""
+that date, within the minutes that you have. \
+You will see a forecast here, and be told if the time is too short."""
 
 
 def visit(app: StudyApp) -> None:
@@ -32,11 +32,12 @@ class PlanScreen(Form):
     HELP = f"""{_ABOUT}
 
 The plan is made afresh each day, so after missed days just carry on. The forecast assumes that you study \
-daily and forget as the scheduler expects. It is the share of these cards that you would recall, not a grade."""
+daily and forget as the scheduler expects. \
+It is the share of these cards that you would recall, not a grade."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("t", "today", "Study today's", id="plan.today"),
-        Binding("u", "enough", "Use that time", id="plan.enough", tooltip="Take the minutes that would do"),
-        Binding("x", "remove", "Remove the plan", id="plan.remove", tooltip="Go back to the usual schedule"),
+        Binding("t", "today", "Study", id="plan.today"),
+        Binding("u", "enough", "Use it", id="plan.enough", tooltip="Take the minutes that would do"),
+        Binding("x", "remove", "Remove", id="plan.remove", tooltip="Go back to the usual schedule"),
     ]
 
     def __init__(self) -> None:
@@ -44,21 +45,20 @@ daily and forget as the scheduler expects. It is the share of these cards that y
         self._minutes = 30
         self._selectors: tuple[str, ...] = ()
         self._forecast: Forecast | None = None
-
-    def on_mount(self) -> None:
-        if exam := self.collection.plan.exam:
-            _, self._minutes, self._selectors = exam
+        self._outlook: Outlook | None = None
 
     def load(self) -> None:
         plan, today = self.collection.plan, self.collection.date()
-        self._forecast = None
-        self.workers.cancel_node(self)
+        if saved := plan.exam:
+            _, self._minutes, self._selectors = saved
+        self._forecast = self._outlook = None
         when = "Press Enter to set it"
         passages = [Passage(_ABOUT)]
         if exam := plan.current:
             when = f"{spoken(exam.date)}, {days_to(exam.date, today)}"
             passages = [Passage(words("Working out the forecast…", MUTED))]
-            self.run_worker(partial(self._foresee, exam))
+            self._outlook = plan.outlook()
+            self.run_worker(self._foresee(self._outlook))
         elif old := plan.exam:
             over = (
                 f"Your exam on {spoken(old.date)} has passed"
@@ -73,14 +73,17 @@ daily and forget as the scheduler expects. It is the share of these cards that y
         ]
         self.show(entries, passages)
 
-    async def _foresee(self, exam: Exam) -> None:
+    async def _foresee(self, outlook: Outlook) -> None:
+        """The plan may be changed again before the work starts, or before it ends."""
         with self.shell.reporting():
-            self._forecast = await self.shell.compute(self.collection.plan.outlook())
-            self.page.show(self._report(exam, self._forecast))
-            self.refresh_bindings()
+            forecast = await self.shell.compute(outlook) if outlook is self._outlook else None
+            if forecast and outlook is self._outlook:
+                self._forecast = forecast
+                self.page.show(self._report(forecast))
+                self.refresh_bindings()
 
-    def _report(self, exam: Exam, forecast: Forecast) -> list[Passage]:
-        passages = [*_verdict(exam, forecast), heading("Recall on the day")]
+    def _report(self, forecast: Forecast) -> list[Passage]:
+        passages = [*_verdict(self._minutes, forecast), heading("Recall on the day")]
         for label, share in (("With the plan", forecast.recall), ("With no more study", forecast.without)):
             line = cell(label, 20) + meter(share, 30) + cell(f"{min(share, 0.99):.0%}", 5, "bold", right=True)
             passages.append(Passage(line, joined=True))
@@ -124,6 +127,8 @@ daily and forget as the scheduler expects. It is the share of these cards that y
         plan = self.collection.plan
         if (exam := plan.exam) and exam.date >= self.collection.date():
             plan.set(exam.date, *selectors, minutes=minutes)
+        else:
+            plan.clear()  # What is being set up is the next exam.
         self._selectors, self._minutes = selectors, minutes
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -147,8 +152,8 @@ daily and forget as the scheduler expects. It is the share of these cards that y
         self.load()
 
 
-def _verdict(exam: Exam, forecast: Forecast) -> list[Passage]:
-    target, daily = f"{forecast.target:.0%}", f"{counted(exam.minutes, 'minute')} a day"
+def _verdict(minutes: int, forecast: Forecast) -> list[Passage]:
+    target, daily = f"{forecast.target:.0%}", f"{counted(minutes, 'minute')} a day"
     if not forecast.short:
         return [
             Passage(

@@ -55,9 +55,11 @@ def _given(answer: Answered, label: Content) -> Passage:
     return Passage(words(answer_label(key) + typed), label)
 
 
-def marked(answer: Answered) -> Iterator[Passage]:
+def marked(answer: Answered, blank: str = "") -> Iterator[Passage]:
+    """`blank` is the word for an answer that was not given, where the learner did not ask to be shown."""
     word = verdict_word(answer)
     mark, colour = _MARKS[word]
+    word = blank if blank and answer.typed is None else word
     label = Content.styled(f"{mark} {word:<11}", f"bold {colour}")
     if answer.typed is None:
         yield _stated(answer.key, label)
@@ -70,7 +72,7 @@ def marked(answer: Answered) -> Iterator[Passage]:
 
 
 def so_far(
-    attempt: Attempt, checking: Collection[int] = (), *, feedback: bool = True
+    attempt: Attempt, checking: Collection[int] = (), *, feedback: bool = True, blank: str = ""
 ) -> tuple[list[Passage], int]:
     """The passages, and the index of the one to read next. `checking` has answers still to be settled."""
     variant, passages, latest = attempt.variant, list[Passage](), 0
@@ -91,7 +93,7 @@ def so_far(
             elif place in checking:
                 passages.append(_given(answer, words(f"… {'Checking':<11}", MUTED)))
             else:
-                passages += marked(answer)
+                passages += marked(answer, blank)
         if feedback and (index < attempt.index or attempt.phase in ("solution", "done")):
             latest = latest if variant.parts[index].keys else len(passages)
             passages += _back(variant, index)
