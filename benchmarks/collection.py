@@ -151,7 +151,9 @@ def compare_searches(label, peers, words):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
-    cards, reviews = (5000, 300) if parser.parse_args().quick else (100_000, 4000)
+    parser.add_argument("--cards", type=int, default=100_000)
+    options = parser.parse_args()
+    cards, reviews = (5000, 300) if options.quick else (options.cards, min(4000, options.cards // 15))
     rng = Random(1)
     words = vocabulary(rng)
     notes, histories = make_notes(rng, words, cards), make_histories(rng, cards)
@@ -169,7 +171,7 @@ def main():
         closing = timed(ours.collection.close)
         peers[1].collection.close()
         fresh = [peer(Path(two), notes, []) for peer in (Ours, Anki)]
-        compare_reviews("The same on a fresh deck", fresh, reviews)
+        compare_reviews("Next and rate on a fresh deck", fresh, reviews)
         fresh[0].collection.database.close()
         fresh[1].collection.close()
     print("\n| studykit alone | ms |\n|---|---|")

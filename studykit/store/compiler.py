@@ -26,7 +26,7 @@ _ADD_ITEM = Prepared(insert(items))
 _SET_ITEM = Prepared(update(items).where(items.c.id == bindparam("item")), *items.c.keys()[1:])
 _ADD_CARD = Prepared(insert(cards), "item", "cloze", "topic", "position", "problem")
 _CARDS_OF_ITEMS = Prepared(
-    select(cards.c["item", "cloze", "topic", "position", "problem", "id"]).where(cards.c.item.in_(among([])))
+    select(*cards.c["item", "cloze", "topic", "position", "problem", "id"]).where(cards.c.item.in_(among([])))
 )
 _PLACE_CARD = Prepared(update(cards).where(cards.c.id == bindparam("card")), "topic", "position", "problem")
 

@@ -73,7 +73,8 @@ def test_rotation_keeps_recent_days_then_weeks_then_months(home):
         assert backups.rotate(home, start + timedelta(day))
     assert backups.rotate(home, start + timedelta(269, hours=1)) is None
     assert sorted(path.name[5:10] for path in backups.listed(home) if path != manual) == [
-        "04-21", "05-31", "06-30", "07-30", "08-31", "09-12", "09-19", *(f"09-{day}" for day in range(21, 28)),
+        "04-21", "05-31", "06-30", "07-30", "08-31", "09-12", "09-19",
+        *(f"09-{day}" for day in range(21, 28)),
     ]  # fmt: skip
     assert manual.exists()
 
