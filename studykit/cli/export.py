@@ -151,18 +151,19 @@ def _write_anki(path: Path, quiz: Quiz, report: Callable[[int, int], None]) -> l
     """Without a seed the numbers are always the same, so that a second export updates the first's notes."""
     from studykit.content.library import Library
     from studykit.formats.anki_export import write_package
-    from studykit.problems.generate import generate
+    from studykit.parallel import spread
     from studykit.problems.sets import derived_seed
     from studykit.quiz.plan import quiz_items
 
     library, seed = Library(default_home()), quiz.seed or 0
     items = quiz_items(quiz, library, seed)
-    turns = range(quiz.versions or _DEFAULT_VERSIONS["anki"])
+    seeds = [derived_seed(seed, turn) for turn in range(quiz.versions or _DEFAULT_VERSIONS["anki"])]
+    drawn = spread(_variants, ((item, seeds) for item in items if item.kind == "problem"))
 
     def notes() -> Iterator[tuple[Item, Variant | None]]:
         for done, item in enumerate(items, 1):
             if item.kind == "problem":
-                yield from ((item, generate(item, derived_seed(seed, turn))) for turn in turns)
+                yield from ((item, variant) for variant in next(drawn))
             else:
                 yield item, None
             report(done, len(items))
@@ -173,6 +174,13 @@ def _write_anki(path: Path, quiz: Quiz, report: Callable[[int, int], None]) -> l
     notices: list[str] = []
     written = write_package(path, notes(), titles, notices)
     return [f"Wrote {written:,} notes.", *notices]
+
+
+def _variants(job: tuple[Item, list[int]]) -> list[Variant]:
+    from studykit.problems.generate import generate
+
+    item, seeds = job
+    return [generate(item, seed) for seed in seeds]
 
 
 def _write_reviews(path: Path) -> int:

@@ -49,7 +49,7 @@ class _Body(NamedTuple):
 
 def write_canvas(path: Path, plan: Plan, size: int, progress: Progress) -> list[str]:
     """Write `size` variants of each problem, and return what the instructor should know."""
-    found = list(pools(plan, size, can_type=lambda key: key.numeric and key.kind not in ("list", "matrix")))
+    found = pools(plan, size, ("number", "integer", "probability", "interval"))
     title = plan.quiz.title or "Quiz"
     ident = _ident("quiz", plan.seed, title, *(pool.entry.name for pool in found))
     with ZipFile(path, "w", ZIP_DEFLATED) as package, TemporaryFile("w+", encoding="utf-8") as assessment:
@@ -67,7 +67,7 @@ def write_canvas(path: Path, plan: Plan, size: int, progress: Progress) -> list[
         )
         total = 0.0
         for pool, group, items in grouped(_variant, found, progress, store):
-            points = next(points for name, points, *_ in _asks(pool, pool.question(1)) if name == group)
+            points = next(points for name, points, *_ in _asks(pool, found[pool]) if name == group)
             total += points
             assessment.write(_group(ident, pool.entry.name + group, points))
             copyfileobj(items, assessment)

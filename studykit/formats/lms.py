@@ -87,7 +87,7 @@ def xml(text: str) -> str:
 
 
 def grouped(
-    write: Write, pools: list[Pool], progress: Progress, store: Callable[[Asset], str] | None = None
+    write: Write, pools: Collection[Pool], progress: Progress, store: Callable[[Asset], str] | None = None
 ) -> Iterator[tuple[Pool, str, TextIO]]:
     """Each group's XML in turn. A variant adds to several groups at once, so they wait on disk."""
     jobs = [

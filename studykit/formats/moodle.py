@@ -10,7 +10,7 @@ from pathlib import Path
 from shutil import copyfileobj
 
 from studykit.formats.lms import PLAIN_DECIMALS, Progress, Writer, Written, grouped, xml
-from studykit.marking.key import Key
+from studykit.marking.key import NUMERIC_KINDS, Key
 from studykit.quiz.keys import plain
 from studykit.quiz.paper import Part, Question, Slot
 from studykit.quiz.plan import Plan
@@ -23,7 +23,7 @@ _LOOKS_LIKE_GAP = re.compile(r"\{(?=\d*:[A-Z]|#)")
 
 def write_moodle(path: Path, plan: Plan, size: int, progress: Progress) -> list[str]:
     """Write `size` variants of each problem, and return what the instructor should know."""
-    found = list(pools(plan, size, can_type=lambda key: key.numeric))
+    found = pools(plan, size, NUMERIC_KINDS)
     top = plan.quiz.title or "studykit"
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n<quiz>\n')
@@ -32,7 +32,7 @@ def write_moodle(path: Path, plan: Plan, size: int, progress: Progress) -> list[
             copyfileobj(questions, file)
         file.write("</quiz>\n")
     said = list(notes(plan, found, "Moodle"))
-    if scaled := [pool.entry.name for pool in found if _scale(_marked(pool, pool.question(1))) > 1]:
+    if scaled := [pool.entry.name for pool, first in found.items() if _scale(_marked(pool, first)) > 1]:
         said.append(
             f"Moodle's gaps take whole marks, so those of {', '.join(scaled)} are scaled up. "
             "Set each question's maximum mark in the quiz."

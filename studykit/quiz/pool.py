@@ -1,12 +1,14 @@
 """Questions as a learning management system can ask them: plain decimals, options, or by hand."""
 
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
 
 from studykit.marking.key import Component, Key, Tolerance, number_text
+from studykit.parallel import spread
 from studykit.problems.sets import derived_seed
 from studykit.quiz.keys import decimal_band
 from studykit.quiz.options import Option, numeric_options, slip_options
@@ -58,19 +60,34 @@ class Gap(NamedTuple):
     slips: tuple[tuple[str, DecimalBand], ...]
 
 
-def pools(plan: Plan, size: int, can_type: Callable[[Key], bool]) -> Iterator[Pool]:
+def pools(plan: Plan, size: int, typed_kinds: Collection[str]) -> dict[Pool, Question]:
+    """Each problem's pool, with its first variant to stand for the rest."""
+    drafts = (
+        Pool(entry, plan.seed, size if entry.item.kind == "problem" else 1, section.shuffle)
+        for section, entries in plan.sections()
+        for entry in entries
+    )
+    return dict(spread(partial(_settled, typed_kinds), drafts))
+
+
+def _settled(typed_kinds: Collection[str], pool: Pool) -> tuple[Pool, Question]:
     """What cannot be typed becomes options if it has two wrong ones or more, and else is hand-marked."""
-    for section, entries in plan.sections():
-        for entry in entries:
-            pool = Pool(entry, plan.seed, size if entry.item.kind == "problem" else 1, section.shuffle)
-            slots = [slot for n in range(1, min(pool.size, _PROBES) + 1) for slot in pool.question(n).slots]
-            hard = [slot for slot in slots if not (slot.options or (slot.key and can_type(slot.key)))]
-            by_hand = dict.fromkeys(slot.label for slot in hard if not _has_options(slot.key))
-            as_options = dict.fromkeys(slot.label for slot in hard if slot.label not in by_hand)
-            yield pool._replace(as_options=tuple(as_options), by_hand=tuple(by_hand))
+
+    def untypeable(question: Question) -> list[Slot]:
+        return [s for s in question.slots if not (s.options or (s.key and s.key.kind in typed_kinds))]
+
+    first = pool.question(1)
+    if not (hard := untypeable(first)):
+        return pool, first
+    # Some variants lose a slip, so one does not show how many options there will be.
+    hard += [slot for n in range(2, min(pool.size, _PROBES) + 1) for slot in untypeable(pool.question(n))]
+    by_hand = dict.fromkeys(slot.label for slot in hard if not _has_options(slot.key))
+    as_options = dict.fromkeys(slot.label for slot in hard if slot.label not in by_hand)
+    pool = pool._replace(as_options=tuple(as_options), by_hand=tuple(by_hand))
+    return pool, pool.question(1)
 
 
-def notes(plan: Plan, found: list[Pool], system: str) -> Iterator[str]:
+def notes(plan: Plan, found: Collection[Pool], system: str) -> Iterator[str]:
     """Everything that the system will ask otherwise than a paper does."""
     for pool in found:
         for label in pool.as_options:
