@@ -8,9 +8,13 @@ import argparse
 import csv
 import random
 import resource
+import shutil
+import signal
 import tempfile
 import time
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -18,6 +22,17 @@ WORDS = ["mean", "variance", "estimator", "likelihood", "prior", "sample", "test
 REVIEWS_PER_CARD = 10
 # studykit's packages hold no history, so only the first export is like for like.
 JOBS = ("CSV import", "Package import", "Package export", "Package export, Anki's with history")
+# A sample counts towards the innermost of these modules that is running.
+STEPS = {
+    "Read the source's rows": ("sheets", "anki_archive", "anki_database"),
+    "Convert fields to Markdown": ("card_html", "plain_text"),
+    "Make items and write deck files": ("card_table", "anki_package", "edition", "importing"),
+    "Read deck files": ("reader",),
+    "Store items and cards": ("compiler",),
+    "Store reviews and replay FSRS": ("merge", "intake"),
+    "Convert fields to HTML": ("anki_notes",),
+    "Write the package": ("anki_export",),
+}
 
 
 def sides(rng, number, html):
@@ -54,7 +69,8 @@ def make_inputs(folder, cards):
             (start + (turn * cards + place) * step, card, rng.choice([1, 3, 3, 3, 4]), min(turn, 1))
             for place, card in enumerate(ids)
         ]
-        col.db.executemany("insert into revlog values (?, ?, 0, ?, 40, 40, 2500, 6000, ?)", rows)
+        insert = "insert into revlog values (?, ?, 0, ?, 40, 40, 2500, 6000, ?)"
+        col.db.transact(partial(col.db.executemany, insert, rows))
     col.db.execute("update cards set type = 2, queue = 2, due = id % 60, ivl = 40, factor = 2500, reps = 10")
     options = ExportAnkiPackageOptions(with_scheduling=True, with_media=True)
     col.export_anki_package(out_path=str(folder / "big.apkg"), options=options, limit=None)
@@ -106,6 +122,38 @@ def studykit_job(job, folder):
         return time.process_time() - started, (collection.cards.count(), report.reviews)
 
 
+def profiled(job, folder):
+    """CPU seconds by step. Sampling leaves their proportions alone, which cProfile does not."""
+    step_of = {module: step for step, modules in STEPS.items() for module in modules}
+    seconds, last = Counter(), time.process_time()
+
+    def sample(_, frame):
+        nonlocal last
+        spent, last = time.process_time() - last, time.process_time()
+        while frame:
+            package, _, module = frame.f_globals.get("__name__", "").rpartition(".")
+            if frame.f_code.co_name == "<module>":
+                return
+            if package.startswith("studykit") and module in step_of:
+                seconds[step_of[module]] += spent
+                return
+            frame = frame.f_back
+
+    signal.signal(signal.SIGPROF, sample)
+    signal.setitimer(signal.ITIMER_PROF, 0.004, 0.004)
+    studykit_job(job, folder)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    return seconds
+
+
+def print_profile(folder):
+    shutil.rmtree(folder / "studykit")
+    profiles = [alone(profiled, job, folder)[0] for job in JOBS[:3]]
+    print(f"\n| studykit's step | {' | '.join(JOBS[:3])} |\n|---|--:|--:|--:|")
+    for step in STEPS:
+        print(f"| {step} | {' | '.join(f'{seconds[step]:.2f}' for seconds in profiles)} |")
+
+
 def with_peak(work, *arguments):
     return work(*arguments), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
@@ -119,6 +167,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="5,000 cards in place of 100,000")
     parser.add_argument("--cards", type=int, default=100_000)
+    parser.add_argument("--profile", action="store_true", help="also show where studykit's time goes")
     options = parser.parse_args()
     cards = 5000 if options.quick else options.cards
     print(f"{cards:,} cards and {cards * REVIEWS_PER_CARD:,} reviews; CPU seconds and peak memory.\n")
@@ -133,6 +182,8 @@ def main():
             assert counts == expected[: len(counts)], (counts, expected)
             times = f"{ours:.2f} | {theirs:.2f} | {ours / theirs:.2f}x"
             print(f"| {job} | {times} | {peak:.0f} | {their_peak:.0f} |")
+        if options.profile:
+            print_profile(folder)
 
 
 if __name__ == "__main__":

@@ -54,7 +54,7 @@ class Item(NamedTuple):
     tags: tuple[str, ...]
     file: Path
     line: int  # Of the heading.
-    root: Path  # The deck's folder, in which its images are named and must lie.
+    root: Path  # The deck's folder. Images are looked for in `file`'s, as on GitHub.
     clozes: tuple[int, ...] = ()
     body: str = ""  # The file's text below the heading, up to the next item.
     stem_line: int = 0

@@ -161,7 +161,7 @@ def _store(file: DeckFile, slug: str, text: str) -> Item:
 def _copy_images(item: Item, file: DeckFile) -> None:
     for found in _IMAGE.finditer(item.body):
         name = unquote(found[1] or found[2])
-        original, copy = (item.root / name).resolve(), (file.root / name).resolve()
+        original, copy = (item.file.parent / name).resolve(), (file.path.parent / name).resolve()
         inside = original.is_relative_to(item.root.resolve()) and copy.is_relative_to(file.root.resolve())
         if inside and original.is_file() and not copy.exists():
             copy.parent.mkdir(parents=True, exist_ok=True)

@@ -85,7 +85,7 @@ class Fields:
             return html
         try:
             return to_html(
-                markdown, math="anki", folder=item.root, embed=self._embed, figures="png", inline=True
+                markdown, math="anki", folder=item.file.parent, embed=self._embed, figures="png", inline=True
             )
         except StudykitError as error:
             self._notices.append(f"{item.id} is exported without a picture. {error}")

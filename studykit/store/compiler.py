@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,11 @@ def stored_faults(database: Database) -> list[Fault]:
         if faults != "[]"
         for line, message in json.loads(faults)
     ]
+
+
+@lru_cache(maxsize=1024)
+def _tags_json(tags: tuple[str, ...]) -> str:
+    return json.dumps(tags, ensure_ascii=False)
 
 
 def _signature(file: DeckFile) -> str:
@@ -180,8 +186,7 @@ class _Compilation:
         for item in found:
             old = known.get(item.id)
             number, next_id = (old[0], next_id) if old else (next_id, next_id + 1)
-            tags = json.dumps(item.tags, ensure_ascii=False) if item.tags else "[]"
-            row = (number, item.id, self.file_ids[item.file], item.line, tags, source(item))
+            row = (number, item.id, self.file_ids[item.file], item.line, _tags_json(item.tags), source(item))
             numbers.append(number)
             if old is None:
                 added += row

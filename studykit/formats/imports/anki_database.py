@@ -5,6 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta, timezone
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -140,12 +141,14 @@ class Database:
                 else None
             )
         # A card in its learning steps is due at a moment, and any other on a day since the collection began.
-        if card.due > 10**9:
-            due = float(min(card.due, _LAST_SECOND))
-        else:
-            noon = self._first_noon + timedelta(min(card.due, _MAX_DAYS) if card.due > -_MAX_DAYS else 0)
-            due = max(noon, datetime(1971, 1, 1)).timestamp()
+        due = min(card.due, _LAST_SECOND) if card.due > 10**9 else _noon(self._first_noon, card.due)
         return History(key, cloze, reviews, due, suspended, min(max(card.interval, 0), _MAX_DAYS))
+
+
+@lru_cache(maxsize=4096)
+def _noon(first: datetime, days: int) -> float:
+    noon = first + timedelta(max(-_MAX_DAYS, min(days, _MAX_DAYS)))
+    return max(noon, datetime(1971, 1, 1)).timestamp()
 
 
 def _old_note_type(model: dict[str, Any]) -> NoteType:

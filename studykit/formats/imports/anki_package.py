@@ -113,7 +113,7 @@ class _Reader:
         """Add the item, with just the clozes that have cards, and return the cards that have no cloze."""
         for name, html in fields.items():
             if "image-occlusion:" in html:
-                fields[name] = _OCCLUSION.sub(r"{{c\1::masked area \1}}", html)
+                fields[name] = _OCCLUSION.sub(_masked_area, html)
                 self._source.notices.add("Kept image occlusions without their masks", _place([fields[name]]))
         front, back = self._sides(kind.templates[min(kind.templates)], kind, fields, tags, cards[0])
         text, numbers = plain_text.with_clozes(front)
@@ -156,6 +156,11 @@ class _Reader:
     def _add_history(self, key: str, cloze: int, card: Card) -> None:
         if history := self._database.history(key, cloze, card, self._reviews.get(card.id, [])):
             self._source.histories.append(history)
+
+
+def _masked_area(shape: re.Match[str]) -> str:
+    """Number 0 is a label drawn on the image, which makes no card."""
+    return f"{{{{c{shape[1]}::masked area {shape[1]}}}}}" if int(shape[1]) else ""
 
 
 def _tags(text: str) -> list[str]:

@@ -85,7 +85,7 @@ def to_markdown(html: str, media: Media) -> str:
     if "<" not in html and "&" not in html and "[" not in html and "\n" not in html:
         return plain_text.to_markdown(html)
     converter = _Converter(media)
-    converter.feed(UNSEEN.sub("", plain_text.CONTROLS.sub("", html)))
+    converter.feed(UNSEEN.sub("", html if html.isprintable() else plain_text.CONTROLS.sub("", html)))
     return converter.finish()
 
 
