@@ -44,7 +44,7 @@ def _check_texts(sources: list[Topic | Item]) -> Report:
             Finding(source.file, line, message)
             for source in sources
             for line, text in _texts(source)
-            for message in find_faults(text, source.root)
+            for message in find_faults(text, source.file.parent)
         ]
     )
 

@@ -99,7 +99,7 @@ class _Reading:
                 self.verify(verify, run, answer, variant.seed)
         for line, text in self.texts(variant):
             if self.is_new(_NUMBERS.sub("0", text := _FIGURES.sub("", text))):
-                for message in find_faults(text, self.item.root):
+                for message in find_faults(text, self.item.file.parent):
                     self.fault(_NUMBERS.sub("0", message), line, message, variant.seed)
 
     def verify(self, verify: Step, run: Run, answer: Answer, seed: int) -> None:
