@@ -65,6 +65,9 @@ class Shell(App[None]):
         default_namespace: DOMNode | None = None,
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:
+        # Keys still on their way when the app quits reach widgets that have gone.
+        if default_namespace is not None and not default_namespace.is_attached:
+            return False
         with self.reporting():
             return await super().run_action(action, default_namespace, namespaces)
         return True
@@ -89,6 +92,18 @@ class Shell(App[None]):
         from studykit.tui.help import help_for
 
         self.push_screen(help_for(self.screen))
+
+    def action_command_palette(self) -> None:
+        from studykit.tui.screens.palette import Palette
+
+        self.push_screen(Palette())
+
+    def search_themes(self) -> None:
+        from textual.theme import ThemeProvider
+
+        from studykit.tui.screens.palette import Palette
+
+        self.push_screen(Palette(providers=[ThemeProvider], placeholder="Search for themes…"))
 
     def action_toggle_dark(self) -> None:
         self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name

@@ -4,6 +4,8 @@ from datetime import datetime, timedelta
 from random import Random
 
 import pytest
+from textual.events import Key
+from textual.keys import _character_to_key
 
 from studykit.study.collection import Collection
 from studykit.tui.app import StudyApp
@@ -45,11 +47,10 @@ class User:
 
     async def type(self, text):
         """Without the pilot's wait after each letter."""
-        from textual.events import Key
-        from textual.keys import _character_to_key
-
         for letter in text:
-            self.app.post_message(Key("space" if letter == " " else _character_to_key(letter), letter))
+            self.app.post_message(
+                Key({" ": "space", "\r": "enter"}.get(letter) or _character_to_key(letter), letter)
+            )
         await self.pilot.pause()
 
     async def answer(self, text):

@@ -207,3 +207,21 @@ async def test_without_colour_the_highlighted_option_still_stands_out(start, mon
         segments = [segment for strip in user.app.screen._compositor.render_strips() for segment in strip]
         assert {s.style.color.name for s in segments if s.style and s.style.color} <= {"default"}
         assert "".join(s.text for s in segments if s.style and s.style.underline).split()[0] == "Everything"
+
+
+async def test_hasty_keys_in_the_palette_and_in_dialogs_do_no_harm(deck, start):
+    deck(means=CARDS)
+    async with start([]) as user:
+        await user.press("enter", "ctrl+p")
+        await user.type("zzzzzz")
+        await user.press("pagedown", "pageup", "escape", "ctrl+p")
+        await user.type("Suspend")
+        await user.pilot.pause(0.3)
+        await user.sees("until further notice")
+        await user.type("\r\r\r")
+        await user.sees("as typed?")
+        assert len(user.app.collection.browser.search("is:suspended")) == 1
+        await user.press("t")
+        await user.type("exam\r\r")
+        await user.sees("as typed?")
+        assert len(user.app.screen_stack) == 2

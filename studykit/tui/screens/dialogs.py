@@ -42,8 +42,13 @@ class Dialog(ModalScreen[T | None]):
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
+    def close(self, answer: T | None = None) -> None:
+        """A key pressed twice must not close the screen beneath as well."""
+        if self.is_active:
+            self.dismiss(answer)
+
     def action_close(self) -> None:
-        self.dismiss(None)
+        self.close()
 
 
 class Reader(Dialog[None]):
@@ -70,7 +75,7 @@ class Ask(Dialog[str]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
-        self.dismiss(event.value.strip())
+        self.close(event.value.strip())
 
 
 class Choose(Dialog[int]):
@@ -87,4 +92,4 @@ class Choose(Dialog[int]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         event.stop()
-        self.dismiss(event.option_index)
+        self.close(event.option_index)

@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.widgets import TextArea
+from textual.widgets.text_area import Edit, EditResult
 
 from studykit.content.model import DeckFile
 from studykit.content.reader import parse_item
@@ -21,6 +22,12 @@ class Text(TextArea):
     def __init__(self, title: str, text: str = "", placeholder: str = "") -> None:
         super().__init__(text, placeholder=placeholder, highlight_cursor_line=False, classes="box")
         self.border_title = title
+
+    def edit(self, edit: Edit) -> EditResult:
+        # Textual's rewrapping of just the changed lines can leave an index that makes Page Down fail.
+        result = super().edit(edit)
+        self.wrapped_document.wrap(self.wrap_width, self.indent_width)
+        return result
 
 
 class Editor(Place):

@@ -168,7 +168,7 @@ While you are typing, letters go into your answer: use the Ctrl keys, or Ctrl+P 
     async def _stock(self) -> None:
         with self.shell.reporting():
             try:
-                while order := self._next_order():
+                while self.view.is_attached and (order := self._next_order()):
                     await self._fill(order)
             finally:
                 self._stocking, self._stocked_at = False, time.monotonic()

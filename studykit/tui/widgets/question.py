@@ -185,7 +185,7 @@ class QuestionView(Container, can_focus=True):
             attempt.settle(follow_up, await cast(Shell, self.app).compute(follow_up))
         except StudykitError as error:
             cast(Shell, self.app).tell(f"Follow-through was not checked. {error}", warning=True)
-        if attempt is self.attempt:
+        if attempt is self.attempt and self.is_attached:
             self._checking.discard(follow_up.index)
             self._step()
 
