@@ -142,6 +142,10 @@ class _Ladder:
     def _of_size(self, size: float) -> Numbers:
         if self.two_sided:
             return (sum(self.values) / 2 - size, sum(self.values) / 2 + size)
+        if len(self.values) > 1 and math.isclose(sum(self.values), 1) and 0 < self.start < 1:
+            # Probabilities that did not add up to 1 would be ruled out at a glance.
+            top, rest = self.values.index(self.start), (1 - size) / (1 - self.start)
+            return tuple(size if n == top else value * rest for n, value in enumerate(self.values))
         if not self.start:
             return tuple(size if math.isfinite(value) else value for value in self.values)
         return tuple(value * size / self.start if math.isfinite(value) else value for value in self.values)

@@ -99,9 +99,10 @@ class Part(NamedTuple):
         key = slot.key
         if key is None or key.label:
             return key.label if key else ""
-        if key.arguments:
-            return f"${name_latex(key.name)}({', '.join(map(name_latex, key.arguments))})$"
-        return f"${name_latex(key.name)}$" if len(self.slots) > 1 and not key.options else ""
+        if len(self.slots) == 1 or key.options:
+            return ""
+        arguments = f"({', '.join(map(name_latex, key.arguments))})" if key.arguments else ""
+        return f"${name_latex(key.name)}{arguments}$"
 
     def prompt(self, slot: Slot) -> str:
         """Markdown to put before an answer's box."""

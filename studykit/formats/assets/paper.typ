@@ -59,13 +59,16 @@
 
 #let question(short, body) = v(1.7em, weak: true) + together(short, 0.8, body)
 
-#let stem(number, body) = block(sticky: true, width: 100%, hanging(strong(number), body))
+// A long number reaches into the margin.
+#let numbered(number) = place(dx: -2.5em, box(width: 2em + indent, align(right, strong(number))))
+
+#let stem(number, body) = block(sticky: true, width: 100%, numbered(number) + pad(left: indent, body))
 
 // `number` is the question's, where no stem has shown it.
 #let part(number, tag, points, short, front, rest) = {
   v(1.1em, weak: true)
   together(short, 0.95, {
-    if number != "" { place(strong(number)) }
+    if number != "" { numbered(number) }
     if points != "" { place(right, text(size: 0.85em, fill: faint)[\[#points\]]) }
     pad(left: indent, hanging(tag, pad(right: if points == "" { 0em } else { 5.2em }, front) + rest))
   })
