@@ -15,7 +15,7 @@ from studykit.expr.table import FUNCTIONS, SPECIAL
 from studykit.expr.tree import Node
 from studykit.stats.lazy import sympy
 from studykit.stats.numbers import is_symbolic, kind_of
-from studykit.stats.symbols import from_sympy
+from studykit.stats.symbols import from_sympy, to_sympy
 
 Lookup = Callable[[Any, str, tuple[Value, ...]], Value]
 
@@ -249,7 +249,18 @@ def _set_builder(node: tree.SetBuilder, scope: Scope) -> Value:
         return frozenset(inner.names[node.name] for inner in _loops((loop,), scope.inner()))
     if not getattr(scope.names.get(node.name), "is_Symbol", False):
         raise ExpressionError(f"Declare `symbol {node.name}`, or write {{{node.name} in 1..10: ...}}.")
-    return stats.region(value_of(node.condition, scope), scope.names[node.name])
+    return stats.region(_membership(node, scope), scope.names[node.name])
+
+
+def _membership(node: tree.SetBuilder, scope: Scope) -> Value:
+    """A set's condition. In `x > 1.96`, sympy is kept from a slow attempt to decide it from the domain."""
+    match node.condition:
+        case tree.Compare(("<" | "<=" | ">" | ">=" as op,), (tree.Name(node.name), right)):
+            x, end = scope.names[node.name], value_of(right, scope)
+            if type(end) is float and math.isfinite(end):
+                return sympy.Rel(x, to_sympy(end), op, evaluate=False)
+            return operations.COMPARISONS[op](x, end)
+    return value_of(node.condition, scope)
 
 
 def _options(node: tree.Options, scope: Scope) -> dict[str, Value]:
