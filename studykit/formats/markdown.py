@@ -79,7 +79,7 @@ def _answer_lines(part: Part, exam: bool) -> Iterator[str]:
         elif exam and slot.key:
             yield f"{part.prompt(slot)} {_BLANK} *({escape(slot.request)})*"
         elif slot.key and slot.key.label:
-            yield f"- {slot.key.label}"
+            yield part.prompt(slot)
 
 
 def _joined(*blocks: str) -> str:

@@ -66,3 +66,21 @@ def test_the_terminal_gets_no_latex_and_is_told_the_seed(desk):
 
 def test_a_selection_without_problems_is_explained(desk):
     assert "concept cards" in desk.run("problems", "course/statistic", status=1).stderr
+
+
+def test_a_labelled_answer_stays_out_of_the_options_before_it(desk):
+    deck = """# Coins
+
+## Two tosses {#tosses}
+```given
+p = randint(6, 9) / 10
+```
+Q: A coin shows heads with probability @{p}. Which face is likelier, and how likely is it twice running?
+```answer
+choice face "Face" = {"Heads": p > 0.5, "Tails": p < 0.5}
+probability twice "Chance" = p^2
+```
+A: Square it.
+"""
+    (problem,) = problems(desk, desk.write("coins.md", deck), "--count", 1)
+    assert problem["text"].endswith("**B.** Tails\n\n(a2) Chance")

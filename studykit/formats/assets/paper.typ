@@ -60,7 +60,7 @@
 #let question(short, body) = v(1.7em, weak: true) + together(short, 0.8, body)
 
 // A long number reaches into the margin.
-#let numbered(number) = place(dx: -2.5em, box(width: 2em + indent, align(right, strong(number))))
+#let numbered(number) = place(dx: -2.8em, box(width: 2em + indent, align(right, strong(number))))
 
 #let stem(number, body) = block(sticky: true, width: 100%, numbered(number) + pad(left: indent, body))
 
