@@ -36,7 +36,10 @@ class Slot:
             return f"({written.text})" if self._is_interval(run) else written.text
         if written.text.startswith("\n\n"):
             raise ExpressionError("Move this table or figure outside the $ signs.", self.step.line)
-        return written.math if isinstance(value, str) else self._grouped(written.math, value)
+        if isinstance(value, str):
+            # text() puts dollar signs round its formulas, and math cannot be opened within math.
+            return re.sub(r"(?<!\\)\$", "", written.math)
+        return self._grouped(written.math, value)
 
     def _is_interval(self, run: Run) -> bool:
         name = getattr(self.step.value, "name", None)

@@ -84,3 +84,10 @@ A: Square it.
 """
     (problem,) = problems(desk, desk.write("coins.md", deck), "--count", 1)
     assert problem["text"].endswith("**B.** Tails\n\n(a2) Chance")
+
+
+def test_text_that_holds_a_formula_can_be_set_inside_math(desk):
+    given = '```given\nsymbol u in (0, 1)\nf = text("x^{", u + 2, "}")\n```'
+    desk.write("x.md", f"# X\n## Y\n{given}\nLet $$f=@{{f}}.$$\n\nQ: Why?\nA: Because.")
+    (problem,) = problems(desk, "x.md", "--count", 1)
+    assert "$$f=x^{u + 2}.$$" in problem["text"]
