@@ -30,6 +30,8 @@ _LIMIT = 0.02
 _TAUGHT_LIMIT = 0.04
 _ALMOST_ALWAYS = 1.7
 """Independent errors stay within this many times the root of their squared limits 99.7% of the time."""
+_SHORT_LIST = 4
+"""Up to this length, a list's items are rounded one by one. Each costs a rerun of the steps."""
 _WRITTEN_DOWN = frozenset({"sqrt", "exp", "log", "mean", "sd", "var", "cov", "cor", "pmf", "pdf", *LOOKUPS})
 _AT_ONE_GO = frozenset({"mean", "sqrt", "len", "sum"})
 _CHEAP = _WRITTEN_DOWN | {"abs", "len", "sum", "min", "max", "prod", "count", "factorial", "binomial"}
@@ -64,6 +66,11 @@ class Rounding:
             if name == self.target:
                 for errors, nudge, moved in _inner_sources(step, self.run):
                     yield errors, [shift / nudge for shift in self._shifts(moved)]
+            elif _is_short_list(value) and not self._is_known(step):
+                for number, nudged in _each_nudged(value):
+                    yield _errors(number), [shift / _nudge(number) for shift in self._redone(name, nudged)]
+                for errors, nudge, moved in _inner_sources(step, self.run):
+                    yield errors, [shift / nudge for shift in self._redone(name, moved)]
             elif isinstance(value, tuple):
                 for rounded in {_round_all(value, form) for form in (".2f", ".3g")} - {value}:
                     yield [(1.0, _LIMIT)], self._redone(name, rounded)
@@ -75,6 +82,10 @@ class Rounding:
                 yield _errors(float(value), known), slopes
                 for errors, nudge, moved in inner:
                     yield errors, [slope * abs(moved - value) / nudge for slope in slopes]
+
+    def _is_known(self, step: Step) -> bool:
+        """Whether every student reaches the very same list before rounding it."""
+        return self.blurred.isdisjoint(step.reads) and _WRITTEN_DOWN.isdisjoint(step.calls)
 
     def _redone(self, name: str, value: Any) -> list[float]:
         try:
@@ -99,6 +110,20 @@ def _is_long(value: Any) -> bool:
 
 def _nudge(value: Any) -> float:
     return half_unit(float(value), 6)
+
+
+def _is_short_list(value: Any) -> bool:
+    return isinstance(value, tuple) and len(value) <= _SHORT_LIST and any(map(_is_long, value))
+
+
+def _each_nudged(value: Any) -> Iterator[tuple[float, Any]]:
+    """Each number to be rounded in a number or a short list, and the whole with that one nudged."""
+    if _is_long(value):
+        yield float(value), float(value) + _nudge(value)
+    elif _is_short_list(value):
+        for place, item in enumerate(value):
+            if _is_long(item):
+                yield float(item), (*value[:place], float(item) + _nudge(item), *value[place + 1 :])
 
 
 def _errors(x: float, known: bool = False) -> Errors:
@@ -138,13 +163,13 @@ def _nudged(
     for name, tree, reads in pieces[:-1]:
         scope.names[name] = evaluate(tree, scope, reads=reads)
     for position, (name, _, _) in enumerate(pieces[:-1]):
-        if _is_long(value := scope.names[name]):
-            moved = Scope(scope.names | {name: float(value) + _nudge(value)})
+        for number, nudged in _each_nudged(scope.names[name]):
+            moved = Scope(scope.names | {name: nudged})
             changed = name
             for later, tree, reads in pieces[position + 1 :]:
                 if changed in reads:
                     moved.names[changed := later] = evaluate(tree, moved, reads=reads)
-            yield _errors(float(value)), _nudge(value), moved.names[changed]
+            yield _errors(number), _nudge(number), moved.names[changed]
 
 
 @lru_cache(maxsize=4096)

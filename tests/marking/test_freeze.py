@@ -213,3 +213,12 @@ def test_an_exact_fraction_is_shown_as_one():
     _, key = frozen("", "probability a = 15/128 + 1/3 exactly")
     assert Fraction(key.text) == Fraction(173, 384)
     assert statuses(key, "346/768", "0.451") == ["correct", "invalid"]
+
+
+def test_numbers_inside_a_short_list_may_be_rounded():
+    _, key = frozen(
+        "rates = [1, 4]",
+        "like = rates^4 * exp(-rates) / 24\nprobability p = like[1] / (like[1] + like[2])",
+    )
+    # Exactly 0.072752. With 0.368 and 0.0183 the likelihoods are 0.015333 and 0.1952, giving 0.07283.
+    assert statuses(key, "0.0728", "0.0729", "0.0730", "0.0745") == ["correct"] * 3 + ["incorrect"]
