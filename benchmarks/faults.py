@@ -18,7 +18,7 @@ from unittest.mock import patch
 
 from studykit import Collection
 from studykit.errors import StaleError, StorageError
-from studykit.store import migrate, tables
+from studykit.store import migrate, sql
 from studykit.study import doctor
 from studykit.study.intake import History
 
@@ -94,8 +94,8 @@ def next_release(home):
     scripts = home.parent / f"{home.name}-scripts"
     if not scripts.exists():
         shutil.copytree(migrate.SCRIPTS, scripts)
-        (scripts / "versions/next.py").write_text(NEXT_SCHEMA.format(current=tables.REVISION))
-    with patch.object(migrate, "SCRIPTS", scripts), patch.object(tables, "REVISION", "next"):
+        (scripts / "versions/next.py").write_text(NEXT_SCHEMA.format(current=sql.REVISION))
+    with patch.object(migrate, "SCRIPTS", scripts), patch.object(sql, "REVISION", "next"):
         yield
 
 

@@ -49,9 +49,10 @@ def deck_at(path: Path, *, bundled: bool = False) -> Deck:
     if settings.get("format", FORMAT) > FORMAT:
         message = f"This deck has format {settings['format']}, which needs a newer studykit. Upgrade it."
         return Deck(name, "", "", (), bundled, (_fault(path / SETTINGS, "format", message),))
-    files = [DeckFile(file, name, _name(file.stem), path, bundled) for file in _topic_files(path)]
     order = {str(entry).removesuffix(".md"): place for place, entry in enumerate(settings.get("order", ()))}
-    files.sort(key=lambda file: (order.get(file.topic, len(order)), _natural(file.path.relative_to(path))))
+    # Every start lists every file, and pathlib's arithmetic would be most of the cost.
+    found = sorted(_topic_files(path), key=lambda file: (order.get(file[1], len(order)), _natural(file[2])))
+    files = [DeckFile(file, name, stem, path, bundled) for file, stem, _ in found]
     stems = {file.topic for file in files}
     for entry in order:
         if entry not in stems:
@@ -61,15 +62,20 @@ def deck_at(path: Path, *, bundled: bool = False) -> Deck:
     return Deck(name, title, description, tuple(files), bundled, tuple(faults))
 
 
-def _topic_files(folder: Path) -> Iterator[Path]:
+def _topic_files(folder: Path) -> Iterator[tuple[Path, str, str]]:
+    """Each file, its stem, and its path within the folder without the suffix."""
     for parent, subfolders, names in os.walk(folder):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        yield from (Path(parent, name) for name in names if is_topic_file(name))
+        here = Path(parent)
+        within = "".join(f"{part}/" for part in here.parts[len(folder.parts) :])
+        for name in filter(is_topic_file, names):
+            stem = name.rpartition(".")[0]
+            yield here / name, _name(stem), within + stem
 
 
-def _natural(path: Path) -> str:
+def _natural(text: str) -> str:
     """A sort key that puts week-2 before week-10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.with_suffix("").as_posix().casefold())
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold())
 
 
 def _settings(path: Path) -> tuple[dict[str, Any], list[Fault]]:

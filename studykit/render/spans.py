@@ -12,8 +12,8 @@ TIE = "\u00a0"
 
 # Chinese and Japanese break between any two characters, except before closing punctuation.
 _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60"
-_UNIT = re.compile(f"\n| +|[「『（]*[{_WIDE}][、。，．！？：；」』）ー\u3099\u309a]*|[^ \n{_WIDE}]+")
-_STARTS_WIDE = re.compile(f"[{_WIDE}]")
+_NARROW_UNIT = re.compile("\n| +|[^ \n]+")
+_UNIT = f"\n| +|[「『（]*[{_WIDE}][、。，．！？：；」』）ー\u3099\u309a]*|[^ \n{_WIDE}]+"
 
 
 class Span(NamedTuple):
@@ -57,12 +57,21 @@ def wrap(spans: Iterable[Span], width: int) -> list[Line]:
     ]
 
 
+# Ranges so large take milliseconds to compile, so text with nothing near them goes without.
+def _units(text: str) -> list[str]:
+    return re.findall(_UNIT if max(text, default="") >= _WIDE[0] else _NARROW_UNIT, text)
+
+
+def _starts_wide(text: str) -> bool:
+    return text >= _WIDE[0] and bool(re.match(f"[{_WIDE}]", text))
+
+
 def _words(spans: Iterable[Span], width: int) -> Iterator[tuple[Span, list[Span]]]:
     """Each unbreakable run that fits the width, with the space before it."""
     gap, word, size = Span(""), list[Span](), 0
     for span in spans:
-        for unit in _UNIT.findall(span.text):
-            wide = _STARTS_WIDE.match(unit) or (word and _STARTS_WIDE.match(word[-1].text))
+        for unit in _units(span.text):
+            wide = _starts_wide(unit) or (word and _starts_wide(word[-1].text))
             if word and (unit[0] in " \n" or wide or word[0].text == "\n"):
                 yield gap, word
                 gap, word, size = Span(""), [], 0

@@ -1,7 +1,7 @@
 """Bring the working copy into line with the deck files, reading only those that changed."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,13 @@ from sqlalchemy.dialects.sqlite import insert as upsert
 
 from studykit.bulk import collector_paused
 from studykit.content.library import merge
-from studykit.content.model import Contents, Deck, DeckFile, Fault, Item, Topic
+from studykit.content.model import Contents, Deck, DeckFile, Item, Topic
 from studykit.content.reader import read_file
 from studykit.content.writer import source
+from studykit.store import freshness
 from studykit.store.database import Database, Prepared, among
+from studykit.store.freshness import Progress
 from studykit.store.tables import cards, files, items, topics, unindexed, variants
-
-Progress = Callable[[int, int], None]
 
 _FILES = Prepared(select(files.c.path, files.c.signature, files.c.id, files.c.shadowed, files.c.faults))
 _ITEMS_OF_FILES = Prepared(select(items).where(items.c.file.in_(among([]))))
@@ -37,39 +37,16 @@ _PROBLEMS_START = 10**9
 _CLOZE_GAP = 15
 
 
-def is_current(database: Database, decks: Iterable[Deck]) -> bool:
-    stored = {path: signature for path, signature, *_ in database.run(_FILES)}
-    return stored == {str(file.path): _signature(file) for deck in decks for file in deck.files}
-
-
 def compile_decks(database: Database, decks: Iterable[Deck], progress: Progress | None = None) -> None:
     """Call within the transaction in which the decks were listed, or another's import could seem deleted."""
-    present = {str(file.path): (file, _signature(file)) for deck in decks for file in deck.files}
+    present = {str(file.path): (file, freshness.signature(file)) for deck in decks for file in deck.files}
     with collector_paused():
         _Compilation(database, present, progress or (lambda done, total: None)).run()
-
-
-def stored_faults(database: Database) -> list[Fault]:
-    return [
-        Fault(Path(path), line, message)
-        for path, *_, faults in database.run(_FILES)
-        if faults != "[]"
-        for line, message in json.loads(faults)
-    ]
 
 
 @lru_cache(maxsize=1024)
 def _tags_json(tags: tuple[str, ...]) -> str:
     return json.dumps(tags, ensure_ascii=False)
-
-
-def _signature(file: DeckFile) -> str:
-    try:
-        status = file.path.stat()
-    except OSError:
-        return ""
-    changes = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
-    return f"{file.deck} {file.topic} {changes}"
 
 
 class _Compilation:

@@ -1,4 +1,7 @@
-"""The connection to a collection's SQLite file: durability, locking, and failures put into words."""
+"""The connection to a collection's SQLite file: durability, locking, and failures put into words.
+
+`run` takes the compiled statements of `sql`. SQLAlchemy is imported when some other statement is first built.
+"""
 
 import json
 import sqlite3
@@ -7,36 +10,31 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
-from typing import Any
-
-from sqlalchemy import (
-    ClauseElement,
-    ColumnElement,
-    CursorResult,
-    Executable,
-    StaticPool,
-    column,
-    create_engine,
-    func,
-    select,
-)
-from sqlalchemy.dialects import sqlite
-from sqlalchemy.exc import DBAPIError
+from typing import TYPE_CHECKING, Any
 
 from studykit.errors import DamagedError, StorageError
-from studykit.store import tables
+from studykit.store import sql
+
+if TYPE_CHECKING:
+    from sqlalchemy import ClauseElement, ColumnElement, Connection, CursorResult, Executable
 
 FILE_NAME = "collection.db"
 # Another copy of the program holds the lock for longest while it imports a large package.
 PATIENCE_SECONDS = 120
 
 _ROWS_AT_ONCE = 200
-_DIALECT = sqlite.dialect(paramstyle="qmark")
+
+
+def array(values: Iterable[int | str]) -> str:
+    """Any number of values as one parameter."""
+    return json.dumps(list(values))
 
 
 def among(values: Iterable[int | str]) -> Any:
     """A subquery for `in_` that holds any number of values in one parameter."""
-    return select(column("value")).select_from(func.json_each(json.dumps(list(values))))
+    from sqlalchemy import column, func, select
+
+    return select(column("value")).select_from(func.json_each(array(values)))
 
 
 class Prepared:
@@ -45,13 +43,20 @@ class Prepared:
     Its parameters are positional, in the order in which they stand in the SQL.
     """
 
-    def __init__(self, statement: ClauseElement, *columns: str) -> None:
+    def __init__(self, statement: "ClauseElement", *columns: str) -> None:
         self._statement = statement
         self._columns = list(columns) or None
 
     @cached_property
     def sql(self) -> str:
-        return str(self._statement.compile(dialect=_DIALECT, column_keys=self._columns))
+        from sqlalchemy.dialects import sqlite
+
+        return str(self._statement.compile(dialect=sqlite.dialect(), column_keys=self._columns))
+
+
+class _Driver(sqlite3.Connection):
+    def rollback(self) -> None:
+        """SQLAlchemy calls this when it connects, which may be in mid-transaction. `_Transaction` decides."""
 
 
 class Database:
@@ -67,7 +72,11 @@ class Database:
             home.mkdir(parents=True, exist_ok=True)
             # The TUI opens the collection in a thread, to show progress, and then uses it in its own.
             self.driver = sqlite3.connect(
-                self.path, timeout=PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+                self.path,
+                timeout=PATIENCE_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+                factory=_Driver,
             )
         except (OSError, sqlite3.Error) as error:
             raise self._unwritable(error) from error
@@ -81,35 +90,43 @@ class Database:
         self.closed = True
         self.driver.close()
 
-    def execute(self, statement: Executable) -> CursorResult[Any]:
+    def execute(self, statement: "Executable") -> "CursorResult[Any]":
         return self._guard(self._connection.execute, statement)  # type: ignore[no-any-return]
 
-    def rows(self, statement: Executable) -> Sequence[Any]:
+    def rows(self, statement: "Executable") -> Sequence[Any]:
         return self._guard(lambda: self._connection.execute(statement).all())  # type: ignore[no-any-return]
 
-    def scalar(self, statement: Executable) -> Any:
+    def scalar(self, statement: "Executable") -> Any:
         return self._guard(self._connection.scalar, statement)
 
-    def integers(self, value: ColumnElement[int], *conditions: ColumnElement[bool]) -> list[int]:
+    def integers(self, value: "ColumnElement[int]", *conditions: "ColumnElement[bool]") -> list[int]:
         """One column of many rows. A single JSON array is several times quicker to fetch than they are."""
+        from sqlalchemy import func, select
+
         found: list[int] = json.loads(self.scalar(select(func.json_group_array(value)).where(*conditions)))
         return found
 
-    def run(self, statement: Prepared | str, *parameters: object) -> list[Any]:
+    def run(self, statement: Prepared | str, /, *parameters: object, **named: object) -> list[Any]:
         try:
-            sql = statement if isinstance(statement, str) else statement.sql
-            return self.driver.execute(sql, parameters).fetchall()
+            text = statement if isinstance(statement, str) else statement.sql
+            return self.driver.execute(text, named or parameters).fetchall()
         except sqlite3.Error as error:
             raise self.explain(error) from error
 
-    def stream(self, statement: Prepared) -> Iterator[Any]:
+    def value(self, statement: str, /, *parameters: object, **named: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.run(statement, *parameters, **named)
+        return rows[0][0] if rows else None
+
+    def stream(self, statement: str) -> Iterator[Any]:
+        _ = self._connection  # SQLAlchemy cannot connect while rows are being read.
         try:
-            yield from self.driver.execute(statement.sql)
+            yield from self.driver.execute(statement)
         except sqlite3.Error as error:
             raise self.explain(error) from error
 
-    def run_many(self, statement: Prepared, rows: Iterable[Sequence[object]]) -> None:
-        self._guard(self.driver.executemany, statement.sql, rows)
+    def run_many(self, statement: Prepared | str, rows: Iterable[Sequence[object]]) -> None:
+        self._guard(self.driver.executemany, statement if isinstance(statement, str) else statement.sql, rows)
 
     def insert_many(self, statement: Prepared, values: Sequence[object]) -> None:
         """`values` holds one row after another. Many rows to a statement take half the time of `run_many`."""
@@ -146,7 +163,16 @@ class Database:
         self.close()
         return set_aside(self.path, reason)
 
+    @cached_property
+    def _connection(self) -> "Connection":
+        from sqlalchemy import StaticPool, create_engine
+
+        engine = create_engine("sqlite://", creator=lambda: self.driver, poolclass=StaticPool)
+        return self._guard(engine.connect)  # type: ignore[no-any-return]
+
     def _guard(self, call: Callable[..., Any], *arguments: object) -> Any:
+        from sqlalchemy.exc import DBAPIError
+
         try:
             return call(*arguments)
         except (DBAPIError, sqlite3.Error) as error:
@@ -169,15 +195,13 @@ class Database:
     def _open(self) -> None:
         # Nothing is written before the version is known, so that a newer file stays as it is.
         revision = self._revision()
-        engine = create_engine("sqlite://", creator=lambda: self.driver, poolclass=StaticPool)
-        self._connection = self._guard(engine.connect)
         self.run("PRAGMA synchronous = FULL")
         self.run("PRAGMA cache_size = -32000")
         self.run("PRAGMA journal_size_limit = 16000000")
         if revision is None:
             # A review writes five pages, so smaller ones make it quicker. Restoring needs all to be alike.
             self.run("PRAGMA page_size = 2048")
-        if revision != tables.REVISION:
+        if revision != sql.REVISION:
             self._migrate(revision)
         self._use_write_ahead_log()
 

@@ -3,10 +3,8 @@
 import json
 from typing import Any
 
-from sqlalchemy import delete, insert, select
-
+from studykit.store import sql
 from studykit.store.database import Database
-from studykit.store.tables import state
 
 
 class State:
@@ -14,14 +12,12 @@ class State:
         self._database = database
 
     def get(self, key: str, default: Any = None) -> Any:
-        value = self._database.scalar(select(state.c.value).where(state.c.key == key))
+        value = self._database.value(sql.STATE, key)
         return default if value is None else json.loads(value)
 
     def set(self, key: str, value: Any) -> None:
         """On disk when this returns. None removes the key."""
         if value is None:
-            self._database.execute(delete(state).where(state.c.key == key))
+            self._database.run(sql.CLEAR_STATE, key)
         else:
-            self._database.execute(
-                insert(state).prefix_with("OR REPLACE").values(key=key, value=json.dumps(value))
-            )
+            self._database.run(sql.SET_STATE, key, json.dumps(value))

@@ -3,9 +3,12 @@
 A day is the ordinal of a study day's date, and a time is in milliseconds since 1970, UTC.
 """
 
+from typing import Any
+
 from sqlalchemy import (
     Boolean,
     Column,
+    ColumnElement,
     Float,
     Index,
     Integer,
@@ -13,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     column,
+    exists,
     table,
     text,
 )
@@ -120,6 +124,13 @@ cards = Table(
 # The condition of `cards_by_due`, which a query has to repeat in order to use it.
 in_rotation = cards.c.topic.is_not(None) & ~cards.c.suspended
 
+
+def within(some_topics: Any, some_cards: Any) -> ColumnElement[bool]:
+    """Cards of those topics, and those cards. Both are subqueries."""
+    # Adding 0 keeps SQLite on the index of due dates, which holds the topic too.
+    return (cards.c.topic + 0).in_(some_topics) | (cards.c.id + 0).in_(some_cards)
+
+
 reviews = Table(
     "reviews",
     metadata,
@@ -143,6 +154,8 @@ undos = Table(
     Column("time", Integer, nullable=False),
     sqlite_with_rowid=False,
 )
+
+stands = ~exists().where(undos.c.card == reviews.c.card, undos.c.number == reviews.c.number)
 
 slips = Table(
     "slips",

@@ -9,29 +9,17 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import Text, delete, func, insert, literal, select, update
-
 from studykit.content import cloze, writer
 from studykit.content.model import DeckFile, Item
 from studykit.content.reader import parse_item
 from studykit.errors import StudykitError
-from studykit.store.database import Prepared, among
-from studykit.store.tables import cards, files, flags, in_rotation, items, tags
+from studykit.store import sql
+from studykit.store.database import array
 from studykit.study.course import CourseTopic
 from studykit.study.memory import Memory
 
 if TYPE_CHECKING:
     from studykit.study.collection import Collection
-
-_MEMORY = [cards.c[name] for name in Memory._fields]
-_LOAD = Prepared(
-    select(
-        *(files.c.path, files.c.deck, files.c.topic, files.c.root, files.c.bundled),
-        *(items.c.source, items.c.line, cards.c.id, cards.c.cloze, cards.c.topic),
-        *(cards.c.version, cards.c.suspended, cards.c.buried),
-        *_MEMORY,
-    ).where(cards.c.id.in_(among([])), items.c.id == cards.c.item, files.c.id == items.c.file)
-)
 
 
 class Card(NamedTuple):
@@ -71,7 +59,7 @@ class Cards:
 
     def load_all(self, numbers: Iterable[int], *, resolve: bool = True) -> dict[int, Card]:
         topics, found = self._collection.course.by_number, {}
-        for row in self._database.run(_LOAD, json.dumps(list(numbers))):
+        for row in self._database.run(sql.CARDS, cards=array(numbers)):
             source, line, card, number, topic, version, suspended, buried = row[5:13]
             if topic in topics:
                 item = parse_item(source, _deck_file(*row[:5]), line)
@@ -87,57 +75,52 @@ class Cards:
         return found.item
 
     def count(self) -> int:
-        return int(self._database.scalar(select(func.count(cards.c.topic))))
+        return int(self._database.value(sql.CARD_COUNT))
 
     def find(self, *selectors: str) -> list[int]:
-        return self._database.integers(cards.c.id, self._collection.scope(*selectors).condition())
+        scope = self._collection.scope(*selectors)
+        return list(json.loads(self._database.value(sql.CARDS_IN_SCOPE, **scope.parameters)))
 
     def memories(self, *selectors: str) -> list[tuple[int, CourseTopic, bool, Memory]]:
         """(card, topic, whether it is a problem, memory) for each card that is not suspended."""
         scope, topics = self._collection.scope(*selectors), self._collection.course.by_number
-        query = select(cards.c.id, cards.c.topic, cards.c.problem, *_MEMORY)
-        rows = self._database.rows(query.where(in_rotation, scope.condition()).order_by(cards.c.position))
-        return [(card, topics[topic], problem, Memory(*memory)) for card, topic, problem, *memory in rows]
+        rows = self._database.run(sql.MEMORIES, **scope.parameters)
+        return [
+            (card, topics[topic], bool(problem), Memory(*memory)) for card, topic, problem, *memory in rows
+        ]
 
     def any_rated(self, topic: int, *, problems: bool = False) -> bool:
-        rated = select(cards.c.id).where(cards.c.topic == topic, cards.c.reps > 0)
-        return bool(
-            self._database.scalar(select((rated.where(cards.c.problem) if problems else rated).exists()))
-        )
+        return bool(self._database.value(sql.ANY_RATED, topic, problems))
 
     def suspend(self, numbers: Iterable[int], suspended: bool = True) -> None:
-        self._set(numbers, suspended=suspended)
+        self._set(sql.SUSPEND, numbers, suspended)
 
     def bury(self, numbers: Iterable[int], buried: bool = True) -> None:
         """Until tomorrow."""
-        self._set(numbers, buried=self._collection.day() + 1 if buried else 0)
+        self._set(sql.BURY, numbers, self._collection.day() + 1 if buried else 0)
 
     def flag(self, card: int, seed: int | None = None, note: str = "") -> Flag:
         """Flag a card, or with a seed one variant of it."""
         with self._database.writing:
-            self._database.execute(delete(flags).where(flags.c.card == card, flags.c.seed.is_(seed)))
-            self._database.execute(insert(flags).values(card=card, seed=seed, note=note))
+            self._database.run(sql.DROP_FLAG, card, seed)
+            self._database.run(sql.ADD_FLAG, card, seed, note)
         return self.flags(card)[-1]
 
     def unflag(self, numbers: Iterable[int]) -> None:
-        self._database.execute(delete(flags).where(flags.c.card.in_(among(numbers))))
+        self._database.run(sql.UNFLAG, cards=array(numbers))
 
     def flags(self, card: int | None = None) -> list[Flag]:
-        query = select(flags.c.card, items.c.name, flags.c.seed, flags.c.note).order_by(flags.c.id)
-        query = query.where(cards.c.id == flags.c.card, items.c.id == cards.c.item)
-        rows = self._database.rows(query if card is None else query.where(flags.c.card == card))
-        return [Flag(*row) for row in rows]
+        return [Flag(*row) for row in self._database.run(sql.FLAGS, card)]
 
     def tag(self, numbers: Iterable[int], tag: str) -> None:
         """The learner's own tags are kept with the history, so tagging a bundled card does not copy it."""
         if len(tag.split()) != 1:
             raise StudykitError("A tag is one word. Join several with - or _.")
-        chosen = select(cards.c.id, literal(tag.strip(), Text)).where(cards.c.id.in_(among(numbers)))
-        self._database.execute(insert(tags).prefix_with("OR IGNORE").from_select(["card", "tag"], chosen))
+        self._database.run(sql.TAG, cards=array(numbers), tag=tag.strip())
 
     def untag(self, numbers: Iterable[int], tag: str) -> None:
         """A tag that is written in the deck file is removed by editing the card."""
-        self._database.execute(delete(tags).where(tags.c.card.in_(among(numbers)), tags.c.tag == tag.strip()))
+        self._database.run(sql.UNTAG, cards=array(numbers), tag=tag.strip())
 
     def source(self, card: int) -> str:
         """The item's text, for `edit`."""
@@ -167,6 +150,6 @@ class Cards:
         self._collection.refresh()
         return item
 
-    def _set(self, numbers: Iterable[int], **values: object) -> None:
-        self._database.execute(update(cards).where(cards.c.id.in_(among(numbers))).values(values))
+    def _set(self, statement: str, numbers: Iterable[int], value: int) -> None:
+        self._database.run(statement, cards=array(numbers), value=value)
         self._collection.changes += 1

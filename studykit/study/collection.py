@@ -9,18 +9,15 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, Self
 
-from sqlalchemy import func, select, update
-
 from studykit.content.library import Library
 from studykit.content.model import Deck, Fault
 from studykit.errors import DamagedError, StudykitError, suggestion
 from studykit.locations import bundled_decks, default_home
-from studykit.store import staging
-from studykit.store.compiler import Progress, compile_decks, is_current, stored_faults
-from studykit.store.database import Database, among
+from studykit.store import sql, staging
+from studykit.store.database import Database, array
+from studykit.store.freshness import Progress, is_current, stored_faults
 from studykit.store.state import State
-from studykit.store.tables import cards, days, topics
-from studykit.study import overview, practice
+from studykit.study import practice
 from studykit.study.cards import Cards
 from studykit.study.course import Course, Scope
 from studykit.study.days import TRAVEL_DAYS, Clock, study_day
@@ -38,6 +35,7 @@ if TYPE_CHECKING:
     from studykit.study.fitting import Fit
     from studykit.study.intake import Intake
     from studykit.study.mock import MockExams
+    from studykit.study.overview import DeckStanding, Statistics, Today
 
 _BUNDLED = bundled_decks()
 
@@ -69,7 +67,7 @@ class Collection:
             self.plan = ExamPlan(self)
             self.placement = Placement(self)
             self._adopt(Settings(**self.state.get("settings", {})))
-            self._latest_day: int = self.database.scalar(select(func.max(days.c.day))) or 0
+            self._latest_day: int = self.database.value(sql.LATEST_DAY)
             self.refresh(progress)
         except BaseException:
             self.database.close()
@@ -105,6 +103,8 @@ class Collection:
         staging.finish(self.database)
         changed = not is_current(self.database, self._list_decks())
         if changed:
+            from studykit.store.compiler import compile_decks
+
             with self.database.writing:
                 compile_decks(self.database, self._list_decks(), progress)
         self._reload_course()
@@ -129,8 +129,7 @@ class Collection:
 
     def set_active(self, *selectors: str, active: bool = True) -> None:
         """Only active topics come up in `study()` with no selector."""
-        chosen = among(self.scope(*selectors).topics)
-        self.database.execute(update(topics).where(topics.c.id.in_(chosen)).values(paused=not active))
+        self.database.run(sql.PAUSE_TOPICS, topics=array(self.scope(*selectors).topics), paused=not active)
         self._reload_course()
 
     def importing(self) -> "Intake":
@@ -171,18 +170,24 @@ class Collection:
     def drill(self, numbers: Iterable[int]) -> Sitting:
         """Practise these cards in this order. A problem that is named twice comes with other numbers."""
         numbers = list(numbers)
-        problems = set(self.database.integers(cards.c.id, cards.c.id.in_(among(numbers)), cards.c.problem))
+        problems = {card for (card,) in self.database.run(sql.PROBLEMS_AMONG, cards=array(numbers))}
         return Sitting(self, Queue(Entry(card, "practice", card in problems) for card in numbers))
 
-    def today(self, *selectors: str) -> overview.Today:
+    def today(self, *selectors: str) -> "Today":
         """What `study` would bring."""
+        from studykit.study import overview
+
         return overview.today(self, self._day_queue(selectors, None, None))
 
-    def decks(self) -> list[overview.DeckStanding]:
+    def decks(self) -> list["DeckStanding"]:
+        from studykit.study import overview
+
         return overview.decks(self)
 
-    def statistics(self, period: int = 365, ahead: int = 30) -> overview.Statistics:
+    def statistics(self, period: int = 365, ahead: int = 30) -> "Statistics":
         """Over the last `period` days, with a forecast for the next `ahead`."""
+        from studykit.study import overview
+
         return overview.statistics(self, period, ahead)
 
     def configure(self, **changes: Any) -> Settings:

@@ -4,14 +4,15 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
-
-from sqlalchemy import ColumnElement, select
+from typing import TYPE_CHECKING, NamedTuple
 
 from studykit.content.library import Library
 from studykit.content.model import Fault, Topic
-from studykit.store.database import Database, among
-from studykit.store.tables import cards, files, items, topics
+from studykit.store import sql
+from studykit.store.database import Database, array
+
+if TYPE_CHECKING:
+    from sqlalchemy import ColumnElement
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,16 @@ class Scope(NamedTuple):
     topics: tuple[int, ...]
     cards: tuple[int, ...] = ()
 
-    def condition(self) -> ColumnElement[bool]:
-        # Adding 0 keeps SQLite on the index of due dates, which holds the topic too.
-        whole = (cards.c.topic + 0).in_(among(self.topics))
-        return whole | (cards.c.id + 0).in_(among(self.cards)) if self.cards else whole
+    @property
+    def parameters(self) -> dict[str, str]:
+        """For the statements of `sql` that keep to a scope."""
+        return {"topics": array(self.topics), "cards": array(self.cards)}
+
+    def condition(self) -> "ColumnElement[bool]":
+        from studykit.store.database import among
+        from studykit.store.tables import within
+
+        return within(among(self.topics), among(self.cards))
 
 
 class Course:
@@ -45,24 +52,26 @@ class Course:
         self._database = database
         self.decks = library.decks
         self.faults: list[Fault] = []
-        query = select(topics, files.c.path, files.c.root).join(files, files.c.id == topics.c.file)
-        rows = {row.key: row for row in database.rows(query)}
+        rows = {key: row for key, *row in database.run(sql.TOPICS)}
         found: dict[str, CourseTopic] = {}
         for deck in self.decks.values():
             for file in deck.files:
                 key = f"{deck.id}:{file.topic}"
                 if key in found or (row := rows.get(key)) is None:
                     continue
-                path, root, written = Path(row.path), Path(row.root), tuple(json.loads(row.needs))
+                number, title, written, needs_line, lesson, paused, stored_path, stored_root = row
+                path = file.path if stored_path == str(file.path) else Path(stored_path)
+                root = file.root if stored_root == str(file.root) else Path(stored_root)
                 needs, faults = library.needs(
-                    Topic(file.topic, deck.id, row.title, written, row.lesson, path, root, row.needs_line)
+                    Topic(
+                        file.topic, deck.id, title, tuple(json.loads(written)), lesson, path, root, needs_line
+                    )
                 )
                 self.faults += faults
                 label = library.label(deck.id, file.topic)
                 found[key] = CourseTopic(
-                    label, key, deck.id, row.title, tuple(needs), row.lesson, path.parent, root,
-                    not row.paused, row.id,
-                )  # fmt: skip
+                    label, key, deck.id, title, tuple(needs), lesson, path.parent, root, not paused, number
+                )
         self.topics = {topic.key: topic for topic in _needs_first(found)}
         self.by_number = {topic.number: topic for topic in found.values()}
 
@@ -86,9 +95,7 @@ class Course:
             named = [topic for topic in self.topics.values() if selector in (topic.id, topic.key)]
         if named or selector in self.decks:
             return Scope(tuple(topic.number for topic in named))
-        found = self._database.integers(
-            cards.c.id, cards.c.item == items.c.id, items.c.name == selector, cards.c.topic.is_not(None)
-        )
+        found = [card for (card,) in self._database.run(sql.CARDS_OF_ITEM, selector)]
         return Scope((), tuple(found)) if found else None
 
     def tracks(self, chosen: Iterable[int]) -> list[list[int]]:

@@ -1,13 +1,12 @@
 """The learner's exam plan, and how it sets each day's queue."""
 
 from datetime import date
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import func, select
-
 from studykit.errors import StudykitError
-from studykit.store.tables import cards, in_rotation
-from studykit.study import overview
+from studykit.store import sql
+from studykit.store.database import array
 from studykit.study.course import Scope
 from studykit.study.dates import read_date, spoken
 from studykit.study.forecast import MOST_MINUTES, Forecast, Outlook
@@ -103,9 +102,10 @@ class ExamPlan:
         collection, exam = self._collection, self.current
         if exam is None:
             return 0
-        outside = ~self.scope(exam).condition() & (cards.c.due <= collection.day())
-        query = select(func.count()).where(in_rotation, collection.course.active().condition(), outside)
-        return int(collection.database.scalar(query))
+        active, planned = array(collection.course.active().topics), self.scope(exam).parameters
+        return int(
+            collection.database.value(sql.DUE_IN_OTHER_TOPICS, day=collection.day(), active=active, **planned)
+        )
 
     def steer(self, *, whole_day: bool) -> Steer:
         """A sitting of chosen decks heeds the placement check, but not the plan."""
@@ -120,9 +120,7 @@ class ExamPlan:
             reviews, new = self._choose(exam)
             saved = {"day": day, "topics": list(scope.topics), "reviews": reviews, "new": new}
             collection.state.set("plan_day", saved)
-        forgotten = collection.database.integers(
-            cards.c.id, in_rotation, cards.c.due == day, cards.c.last_day == day
-        )
+        forgotten = [card for (card,) in collection.database.run(sql.FORGOTTEN, day=day)]
         early = tuple(dict.fromkeys([*saved["reviews"], *forgotten]))
         return Steer(last=known, early=early, new_limit=saved["new"], review_limit=0, scope=scope)
 
@@ -140,27 +138,18 @@ class ExamPlan:
         return max(exam.date.toordinal(), self._collection.day() + 1)
 
     def _has_cards(self, scope: Scope) -> bool:
-        return bool(
-            self._collection.database.scalar(
-                select(cards.c.id).where(in_rotation, scope.condition()).limit(1)
-            )
-        )
+        return bool(self._collection.database.value(sql.ANY_IN_SCOPE, **scope.parameters))
 
     def _loads(self, exam: Exam) -> tuple[list[Load], dict[int, int]]:
         """In the order in which new cards are met, and each card's topic."""
+        from studykit.study import overview
+
         collection, pace = self._collection, overview.pace(self._collection)
         known = set(collection.placement.known)
         topics = sorted(collection.course.topics.values(), key=lambda topic: topic.key in known)
         by_topic: dict[int, list[Load]] = {topic.number: [] for topic in topics}
-        query = select(
-            cards.c.id,
-            cards.c.topic,
-            cards.c.problem,
-            cards.c.stability,
-            cards.c.difficulty,
-            cards.c.last_day,
-        ).where(in_rotation, self.scope(exam).condition())
-        for card, topic, problem, *memory in collection.database.rows(query.order_by(cards.c.position)):
+        rows = collection.database.run(sql.LOADS, **self.scope(exam).parameters)
+        for card, topic, _, problem, *memory in sorted(rows, key=itemgetter(2)):
             seconds = pace.problem if problem else pace.card
             by_topic.get(topic, []).append(Load(card, seconds, *memory) if memory[0] else Load(card, seconds))
         for topic in topics:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from studykit.bulk import collector_paused
 from studykit.store import staging
-from studykit.store.compiler import Progress
+from studykit.store.freshness import Progress
 
 if TYPE_CHECKING:
     from studykit.study.collection import Collection

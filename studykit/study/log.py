@@ -6,12 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, exists, insert, literal_column, select, update
-from sqlalchemy.dialects.sqlite import insert as upsert
-
 from studykit.errors import StaleError
-from studykit.store.database import Database, Prepared
-from studykit.store.tables import cards, days, reviews, slips, undos
+from studykit.store import sql
+from studykit.store.database import Database
 from studykit.study.attempt import Answered, Attempt
 from studykit.study.memory import RATINGS, Memory, Rating
 from studykit.study.question import Question
@@ -19,23 +16,6 @@ from studykit.study.variants import digest
 
 # A question left open over lunch should not spoil the estimates of time.
 LONGEST = {"card": 120_000, "problem": 1_800_000}
-
-stands = ~exists().where(undos.c.card == reviews.c.card, undos.c.number == reviews.c.number)
-
-_this_card = (cards.c.id == bindparam("card")) & (cards.c.version == bindparam("was"))
-_SCHEDULE = Prepared(update(cards).where(_this_card), "version", *Memory._fields)
-_MARKS = Prepared(select(cards.c.missed, cards.c.numbers).where(cards.c.id == bindparam("card")))
-_DAY = Prepared(select(days).where(days.c.day == bindparam("day")))
-_MARK = Prepared(update(cards).where(cards.c.id == bindparam("card")), "missed", "numbers")
-_APPEND = Prepared(insert(reviews))
-_SLIP = Prepared(insert(slips).prefix_with("OR IGNORE"))
-_WITHDRAW = Prepared(insert(undos))
-_totals = upsert(days)
-ADD_TO_DAY = Prepared(
-    _totals.on_conflict_do_update(
-        ["day"], set_={total.name: total + _totals.excluded[total.name] for total in list(days.c)[1:]}
-    )
-)
 
 
 class Totals(NamedTuple):
@@ -103,16 +83,21 @@ class Log:
         self._schedule(question, after, question.version)
         marks = None
         if grade == 1 or problem:
-            missed, numbers = marks = run(_MARKS, card)[0]
-            run(_MARK, day if grade == 1 else missed, digest(question.variant) if problem else numbers, card)
+            missed, numbers = marks = run(sql.MARKS, card)[0]
+            run(
+                sql.SET_MARKS,
+                day if grade == 1 else missed,
+                digest(question.variant) if problem else numbers,
+                card,
+            )
         answers = attempt.answers if attempt else ()
         typed = json.dumps([_typed(answer)._asdict() for answer in answers]) if answers else None
-        run(_APPEND, card, number, now, day, grade, spent, practice, question.seed, typed)
+        run(sql.ADD_REVIEW, card, number, now, day, grade, spent, practice, question.seed, typed)
         for answer in answers:
             if slip := answer.slip:
                 # A message may quote the variant's numbers, so a slip goes by its place in the item.
-                run(_SLIP, card, number, str(slip.line - question.item.line), slip.message)
-        run(ADD_TO_DAY, day, *totals)
+                run(sql.ADD_SLIP, card, number, str(slip.line - question.item.line), slip.message)
+        run(sql.ADD_TO_DAY, day, *totals)
         return Receipt(question, day, totals, marks)
 
     def withdraw(self, receipt: Receipt, version: int, now: int) -> None:
@@ -120,40 +105,38 @@ class Log:
         question, run = receipt.question, self._database.run
         self._schedule(question, question.memory, version)
         if receipt.marks:
-            run(_MARK, *receipt.marks, question.card)
-        run(_WITHDRAW, question.card, question.version + 1, now)
-        run(ADD_TO_DAY, receipt.day, *(-amount for amount in receipt.totals))
+            run(sql.SET_MARKS, *receipt.marks, question.card)
+        run(sql.ADD_UNDO, question.card, question.version + 1, now)
+        run(sql.ADD_TO_DAY, receipt.day, *(-amount for amount in receipt.totals))
 
     def totals(self, day: int) -> Totals:
-        rows = self._database.run(_DAY, day)
+        rows = self._database.run(sql.DAY, day)
         return Totals(*rows[0][1:]) if rows else Totals()
 
     def history(self, card: int) -> list[Review]:
         """Oldest first, with practice and what was undone."""
-        query = select(reviews, (~stands).label("undone")).where(reviews.c.card == card)
         return [
             Review(
-                row.time,
-                date.fromordinal(row.day),
-                RATINGS[row.rating - 1] if row.rating else None,
-                row.milliseconds,
-                row.practice,
-                row.seed,
-                tuple(Typed(**entry) for entry in json.loads(row.typed or "[]")),
-                row.undone,
+                time,
+                date.fromordinal(day),
+                RATINGS[rating - 1] if rating else None,
+                spent,
+                bool(practice),
+                seed,
+                tuple(Typed(**entry) for entry in json.loads(typed or "[]")),
+                bool(undone),
             )
-            for row in self._database.rows(query.order_by(reviews.c.day, reviews.c.number))
+            for time, day, rating, spent, practice, seed, typed, undone in self._database.run(
+                sql.HISTORY, card
+            )
         ]
 
     def __iter__(self) -> Iterator[tuple[int, int, int, int, int]]:
         """(card, time, day, rating, milliseconds) of each review that stands, card by card, in order."""
-        columns = (reviews.c.card, reviews.c.time, reviews.c.day, reviews.c.rating, reviews.c.milliseconds)
-        rated = stands & ~reviews.c.practice & (reviews.c.rating > literal_column("0"))
-        query = select(*columns).where(rated).order_by(reviews.c.card, reviews.c.day, reviews.c.number)
-        return self._database.stream(Prepared(query))
+        return self._database.stream(sql.RATINGS)
 
     def _schedule(self, question: Question, memory: Memory, version: int) -> None:
         before = self._database.driver.total_changes
-        self._database.run(_SCHEDULE, version + 1, *memory, question.card, version)
+        self._database.run(sql.SCHEDULE, version + 1, *memory, question.card, version)
         if self._database.driver.total_changes == before:
             raise StaleError(f"{question.id} has been rated since it was shown, so nothing was changed.")

@@ -14,10 +14,11 @@ from sqlalchemy import bindparam, func, insert, select, update
 
 from studykit.errors import StudykitError
 from studykit.store.database import Prepared, among
-from studykit.store.tables import cards, items, reviews
+from studykit.store.sql import ADD_TO_DAY
+from studykit.store.tables import cards, items, reviews, stands
 from studykit.study.days import study_day
 from studykit.study.intake import History
-from studykit.study.log import ADD_TO_DAY, LONGEST, Totals, stands
+from studykit.study.log import LONGEST, Totals
 from studykit.study.memory import Memory
 from studykit.study.replay import Integers, gaps, replay
 

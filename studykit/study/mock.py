@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sqlalchemy import select, update
-
 from studykit.errors import StaleError, StudykitError
 from studykit.problems.variant import Variant
-from studykit.store.database import among
-from studykit.store.tables import cards, in_rotation
+from studykit.store import sql
+from studykit.store.database import array
 from studykit.study.attempt import Attempt
 from studykit.study.settings import check_whole
 from studykit.study.sitting import Sitting
@@ -140,11 +138,9 @@ class Paper:
         """What was missed joins the past mistakes. The schedule is left alone."""
         if self.handed_in:
             return
-        collection, missed = self._collection, among(self._missed())
+        collection, missed = self._collection, array(self._missed())
         with collection.database.writing:
-            collection.database.execute(
-                update(cards).where(cards.c.id.in_(missed)).values(missed=collection.day())
-            )
+            collection.database.run(sql.MARK_MISSED, cards=missed, day=collection.day())
             self._write(handed_in=True)
 
     def marking(self) -> Marking:
@@ -195,8 +191,7 @@ class MockExams:
         check_whole("The length of a mock exam in minutes", minutes, 1, MOST_MINUTES)
         collection, rng = self._collection, self._collection.rng
         scope = collection.scope(*selectors) if selectors else collection.course.active()
-        query = select(cards.c.id, cards.c.topic).where(in_rotation, cards.c.problem, scope.condition())
-        rows = list(collection.database.rows(query))
+        rows = collection.database.run(sql.PROBLEMS_IN_SCOPE, **scope.parameters)
         if not rows:
             raise StudykitError(
                 "A mock exam is made of problems that can be marked, and those topics have none."

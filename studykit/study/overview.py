@@ -4,11 +4,9 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import Select, Table, func, select
-
-from studykit.store.tables import cards, days, in_rotation, items, reviews, slips, undos
+from studykit.store import sql
 from studykit.study.course import CourseTopic
 from studykit.study.log import Totals
 from studykit.study.queue import DayQueue
@@ -91,14 +89,7 @@ class Statistics:
 def pace(collection: "Collection") -> Pace:
     """Over the last month."""
     database, day = collection.database, collection.day()
-    ((count, spent, problems, problems_spent),) = database.rows(
-        select(
-            func.total(days.c.reviews + days.c.practice),
-            func.total(days.c.milliseconds),
-            func.total(days.c.problems),
-            func.total(days.c.problem_milliseconds),
-        ).where(days.c.day.between(day - 30, day))
-    )
+    ((count, spent, problems, problems_spent),) = database.run(sql.PACE, day - 30, day)
     card = ((spent - problems_spent) / 1000 + _CARD * _GUESS_WEIGHT) / (count - problems + _GUESS_WEIGHT)
     problem = (problems_spent / 1000 + _PROBLEM * _GUESS_WEIGHT) / (problems + _GUESS_WEIGHT)
     return Pace(card, problem, _LESSON)
@@ -107,16 +98,10 @@ def pace(collection: "Collection") -> Pace:
 def today(collection: "Collection", queue: DayQueue) -> Today:
     database, day, counts = collection.database, collection.day(), queue.counts
     card, problem, lesson = pace(collection)
-    problems_left, lessons = queue.due_problems, 0
-    for topic, quota in queue.quotas.items():
-        of_topic = (in_rotation, cards.c.due.is_(None), cards.c.topic == topic)
-        coming = select(cards.c.problem).where(*of_topic).order_by(cards.c.position).limit(quota).subquery()
-        problems_left += database.scalar(select(func.count()).select_from(coming).where(coming.c.problem))
-        if collection.course.by_number[topic].lesson:
-            lessons += not collection.cards.any_rated(topic)
+    problems_left, topics = queue.due_problems + queue.new_problems(), collection.course.by_number
+    lessons = sum(not collection.cards.any_rated(topic) for topic in queue.quotas if topics[topic].lesson)
     seconds = (counts.total - problems_left) * card + problems_left * problem + lessons * lesson
-    later = select(cards.c.due).where(in_rotation, cards.c.due > day, queue.scope.condition())
-    next_due = database.scalar(later.order_by(cards.c.due).limit(1))
+    next_due = database.value(sql.NEXT_DUE, day=day, **queue.scope.parameters)
     if queue.planned and (exam := collection.plan.current) and exam.date.toordinal() > day:
         next_due = day + 1  # A plan has work for every day, whatever the due dates say.
     return Today(
@@ -157,22 +142,13 @@ def decks(collection: "Collection") -> list[DeckStanding]:
 
 def _tallies(collection: "Collection", day: int) -> dict[int, tuple[int, int, float, int, int]]:
     """Cards, those seen, their summed strength, those due and those new, by topic."""
-    available = ~cards.c.suspended & (cards.c.buried <= day)
-    query = select(
-        cards.c.topic,
-        func.count(),
-        func.count(cards.c.due),
-        func.total(func.min(cards.c.stability, MASTERY_DAYS)),
-        func.count().filter((cards.c.due <= day) & available),
-        func.count().filter(cards.c.due.is_(None) & available),
-    )
-    rows = collection.database.rows(query.where(cards.c.topic.is_not(None)).group_by(cards.c.topic))
+    rows = collection.database.run(sql.TALLIES, day=day, mastery=MASTERY_DAYS)
     return {row[0]: row[1:] for row in rows}
 
 
 def statistics(collection: "Collection", period: int, ahead: int) -> Statistics:
     day = collection.day()
-    every = {row[0]: Totals(*row[1:]) for row in collection.database.rows(select(days))}
+    every = {row[0]: Totals(*row[1:]) for row in collection.database.run(sql.DAYS)}
     worked = {when: totals for when, totals in every.items() if totals.reviews or totals.practice}
     calendar = {date.fromordinal(when): worked[when] for when in worked if day - period < when <= day}
     tested = sum(totals.tested for totals in calendar.values())
@@ -190,31 +166,16 @@ def statistics(collection: "Collection", period: int, ahead: int) -> Statistics:
         forecast=_forecast(collection, day, ahead),
         retention=sum(totals.recalled for totals in calendar.values()) / tested if tested else None,
         target_retention=collection.settings.retention,
-        slips=_frequent_slips(collection, day - period),
+        slips=[FrequentSlip(*row) for row in collection.database.run(sql.FREQUENT_SLIPS, day - period)],
     )
 
 
 def _forecast(collection: "Collection", day: int, ahead: int) -> list[int]:
-    query = select(cards.c.due, func.count()).where(in_rotation, cards.c.due < day + ahead)
-    if not all(topic.active for topic in collection.course.topics.values()):
-        query = query.where(collection.course.active().condition())
+    course = collection.course
+    statement = (
+        sql.FORECAST if all(topic.active for topic in course.topics.values()) else sql.FORECAST_IN_SCOPE
+    )
     counts: Counter[int] = Counter()
-    for due, count in collection.database.rows(query.group_by(cards.c.due)):
+    for due, count in collection.database.run(statement, day=day + ahead, **course.active().parameters):
         counts[max(0, due - day)] += count
     return [counts[offset] for offset in range(ahead)]
-
-
-def _frequent_slips(collection: "Collection", since: int) -> list[FrequentSlip]:
-    def of_slip(table: Table) -> Select[Any]:
-        return select(table.c.card).where(table.c.card == slips.c.card, table.c.number == slips.c.number)
-
-    recent = of_slip(reviews).where(reviews.c.day > since).exists()
-    undone = of_slip(undos).exists()
-    query = (
-        select(slips.c.card, items.c.name, func.max(slips.c.message), func.count())
-        .where(cards.c.id == slips.c.card, items.c.id == cards.c.item, cards.c.topic.is_not(None))
-        .where(recent, ~undone)
-        .group_by(slips.c.card, slips.c.name)
-        .order_by(func.count().desc())
-    )
-    return [FrequentSlip(*row) for row in collection.database.rows(query.limit(10))]

@@ -3,12 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import select
-
 from studykit.content.model import Item
 from studykit.errors import LimitError, StudykitError
 from studykit.problems.variant import Variant, VariantPart
-from studykit.store.tables import cards, in_rotation
+from studykit.store import sql
 from studykit.study.course import CourseTopic
 from studykit.study.variants import Order
 
@@ -104,10 +102,7 @@ class Check:
         self._topics = {topic.key: topic for topic in collection.placement.topics()}
         if len(self._topics) > MOST_TOPICS:
             raise LimitError(f"A placement check covers up to {MOST_TOPICS} topics. Take some out of Today.")
-        stocked = {
-            number
-            for (number,) in collection.database.rows(select(cards.c.topic).where(in_rotation).distinct())
-        }
+        stocked = {topic for (topic,) in collection.database.run(sql.TOPICS_IN_ROTATION)}
         self._askable = {key for key, topic in self._topics.items() if topic.number in stocked}
         if not self._askable:
             raise StudykitError("A placement check needs active topics that build on one another.")
@@ -123,14 +118,11 @@ class Check:
         if len(self.answers) >= MOST_QUESTIONS or not (key := self._knowledge.best_question(self._askable)):
             return None
         collection = self._collection
-        query = select(cards.c.id, cards.c.problem).where(
-            in_rotation, cards.c.topic == self._topics[key].number
-        )
-        rows = list(collection.database.rows(query))
+        rows = collection.database.run(sql.CARDS_OF_TOPIC, self._topics[key].number)
         collection.rng.shuffle(rows)
         # A problem is marked, where a card has to be judged by the learner.
-        rows.sort(key=lambda row: not row.problem)
-        loaded = (collection.cards.load(row.id) for row in rows[:3])
+        rows.sort(key=lambda row: not row[1])
+        loaded = (collection.cards.load(card) for card, _ in rows[:3])
         return Probe(key, tuple(card.item for card in loaded if card), collection.rng.getrandbits(48))
 
     def record(self, probe: Probe, right: bool) -> None:

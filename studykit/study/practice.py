@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
-from sqlalchemy import func, select
-
 from studykit.errors import StudykitError
-from studykit.store.tables import cards, in_rotation
 from studykit.study.queue import interleaved
 
 if TYPE_CHECKING:
@@ -16,6 +13,10 @@ Focus = Literal["all", "problems", "weak", "mistakes"]
 
 
 def choose(collection: "Collection", selectors: Sequence[str], focus: Focus, count: int) -> list[int]:
+    from sqlalchemy import func, select
+
+    from studykit.store.tables import cards, in_rotation
+
     day = collection.day()
     query = select(cards.c.id, cards.c.topic).where(in_rotation, collection.scope(*selectors).condition())
     # Recall falls as the gap grows against stability. Tomorrow's gap ranks the cards seen today as well.

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sqlalchemy import ColumnElement, func, select
-
-from studykit.store.database import among
-from studykit.store.tables import cards, in_rotation
+from studykit.store import sql
+from studykit.store.database import array
 from studykit.study.course import Scope
 from studykit.study.question import Counts, Reason
 
@@ -111,13 +109,13 @@ class DayQueue(Queue):
         self.scope = steer.scope or (
             collection.course.select(self._selectors) if self._selectors else collection.course.active()
         )
+        self._within: dict[str, object] = {**self.scope.parameters}
         done, settings = collection.log.totals(day), collection.settings
 
         early = self._early()
         self._waiting += early
         limit = settings.review_limit if steer.review_limit is None else steer.review_limit
-        tally = select(func.count(), func.count().filter(cards.c.problem))
-        ((due, problems),) = collection.database.rows(tally.where(self._open(), cards.c.due <= day))
+        ((due, problems),) = self._open(sql.DUE_COUNT)
         self._due = due if limit is None else min(due, max(0, limit - done.tested))
         self.due_problems = problems * self._due // max(due, 1) + sum(entry.problem for entry in early)
         limits = (self._new_limit, steer.new_limit, settings.new_limit)
@@ -135,56 +133,62 @@ class DayQueue(Queue):
         self._skipped.add(entry.card)
         self.remove(entry)
 
-    def _open(self) -> ColumnElement[bool]:
-        taken = among([*self._skipped, *(entry.card for entry in self._waiting)])
-        return in_rotation & (cards.c.buried <= self._day) & self.scope.condition() & cards.c.id.not_in(taken)
+    def new_problems(self) -> int:
+        """How many of the new cards that are still to be fetched are problems."""
+        coming = (self._open(sql.NEW, topic=topic, limit=quota) for topic, quota in self.quotas.items())
+        return sum(problem for rows in coming for *_, problem in rows)
+
+    def _open(self, statement: str, **named: object) -> list[Any]:
+        """Run a statement on the cards in scope that are not queued yet."""
+        taken = array([*self._skipped, *(entry.card for entry in self._waiting)])
+        return self._collection.database.run(statement, day=self._day, taken=taken, **self._within | named)
 
     def _early(self) -> list[Entry]:
-        if not self._steer.early:
+        if not (early := self._steer.early):
             return []
-        unsettled = (cards.c.last_day < self._day) | (cards.c.due <= self._day)
-        wanted = cards.c.id.in_(among(self._steer.early)) & unsettled & self._open()
-        found = dict(self._collection.database.rows(select(cards.c.id, cards.c.problem).where(wanted)))
-        return [Entry(card, "early", found[card]) for card in self._steer.early if card in found]
+        found = {card: bool(problem) for card, _, problem in self._open(sql.EARLY, early=array(early))}
+        return [Entry(card, "early", found[card]) for card in early if card in found]
 
     def _share(self, allowance: int) -> dict[int, int]:
         """How many new cards each topic gives today, in the order in which the topics are met."""
         course, steer = self._collection.course, self._steer
-        query = select(cards.c.topic, func.count()).where(self._open(), cards.c.due.is_(None))
-        stock: dict[int, int] = dict(self._collection.database.rows(query.group_by(cards.c.topic)))
         ranks = dict.fromkeys(steer.last, 2) | dict.fromkeys(steer.first, 0)
         quotas: dict[int, int] = {}
         for rank in range(3):
-            chosen = [
-                topic.number
-                for topic in course.topics.values()
-                if topic.number in stock and ranks.get(topic.key, 1) == rank
-            ]
+            chosen = [topic.number for topic in course.topics.values() if ranks.get(topic.key, 1) == rank]
+            stocks = [self._unseen(track, allowance) for track in course.tracks(chosen)]
             # Equal shares; the smallest track goes first, so that what it cannot use passes on.
-            tracks = sorted(course.tracks(chosen), key=lambda track: sum(map(stock.__getitem__, track)))
+            tracks = sorted(stocks, key=lambda track: sum(track.values()))
             given = {}
             for served, track in enumerate(tracks):
                 share = allowance // (len(tracks) - served)
-                for topic in track:
-                    given[topic] = min(share, stock[topic])
+                for topic, stock in track.items():
+                    given[topic] = min(share, stock)
                     share -= given[topic]
                     allowance -= given[topic]
-            quotas |= {topic: given[topic] for topic in chosen if given[topic]}
+            quotas |= {topic: given[topic] for topic in chosen if given.get(topic)}
         return quotas
 
+    def _unseen(self, track: list[int], enough: int) -> dict[int, int]:
+        """New cards by topic, counted only until there are enough, so a huge deck costs as a small one does."""
+        whole, counts = set(self.scope.topics), {}
+        for topic in track:
+            if enough and (topic in whole or self.scope.cards):
+                own = array([topic] if topic in whole else [])
+                ((counts[topic],),) = self._open(sql.NEW_COUNT, topic=topic, topics=own, limit=enough)
+                enough -= counts[topic]
+        return counts
+
     def _fetch(self) -> bool:
-        query = select(cards.c.id, cards.c.topic, cards.c.problem)
         if self._due:
             size = min(self._due, BATCH)
-            due = query.where(self._open(), cards.c.due <= self._day).order_by(cards.c.due)
-            rows = self._collection.database.rows(due.limit(size))
+            rows = self._open(sql.DUE, limit=size)
             self._due -= size
             self._add("due", size, interleaved(rows, self._day))
         elif self.quotas:
             topic, quota = next(iter(self.quotas.items()))
             size = min(quota, BATCH)
-            new = query.where(self._open(), cards.c.due.is_(None), cards.c.topic == topic)
-            rows = self._collection.database.rows(new.order_by(cards.c.position).limit(size))
+            rows = self._open(sql.NEW, topic=topic, limit=size)
             self.quotas[topic] -= size
             if size == quota:
                 del self.quotas[topic]
@@ -194,7 +198,7 @@ class DayQueue(Queue):
         return True
 
     def _add(self, reason: Reason, expected: int, rows: Sequence[Any]) -> None:
-        self._waiting += [Entry(card, reason, problem) for card, _, problem in rows]
+        self._waiting += [Entry(card, reason, bool(problem)) for card, _, problem in rows]
         self._left[reason] -= expected - len(rows)  # Another copy of the program took some.
 
 

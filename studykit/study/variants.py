@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
-from sqlalchemy import delete, insert, select
-
 from studykit.content.model import Fault, Item
 from studykit.content.writer import source
 from studykit.problems.variant import Variant
-from studykit.store.database import Database, among
-from studykit.store.tables import cards, items, variants
+from studykit.store import sql
+from studykit.store.database import Database
 
 # How many seeds are tried for numbers that the learner has not just seen.
 _TRIES = 12
@@ -76,8 +74,7 @@ class Stock:
         stored = [row.numbers for row in self._rows(item)]
         if len(stored) >= count or self.has_failed(item):
             return None
-        shown = select(cards.c.numbers).where(cards.c.item == items.c.id, items.c.name == item.id)
-        last = [numbers for (numbers,) in self._database.rows(shown) if numbers is not None]
+        last = [numbers for (numbers,) in self._database.run(sql.LAST_NUMBERS, item.id)]
         return Order(item, count - len(stored), (*last, *stored), self._rng.getrandbits(48))
 
     def keep(self, delivery: Delivery) -> None:
@@ -88,12 +85,10 @@ class Stock:
             return
         self.failures.pop(item.id, None)
         with self._database.writing:
-            same = select(items.c.id).where(items.c.name == item.id, items.c.source == source(item))
-            if (number := self._database.scalar(same)) is None:
+            if (number := self._database.value(sql.UNCHANGED_ITEM, item.id, source(item))) is None:
                 return
             for variant in delivery.variants:
-                values = {"item": number, "numbers": digest(variant), "body": json.dumps(variant.to_json())}
-                self._database.execute(insert(variants).values(values))
+                self._database.run(sql.ADD_VARIANT, number, digest(variant), json.dumps(variant.to_json()))
 
     def first(self, item: Item, count: int) -> list[Variant]:
         """The oldest in stock, which stay there until `use_up`."""
@@ -101,13 +96,12 @@ class Stock:
 
     def use_up(self, item: Item, shown: list[Variant]) -> None:
         seen = set(map(digest, shown))
-        used = [row.id for row in self._rows(item) if row.numbers in seen]
-        self._database.execute(delete(variants).where(variants.c.id.in_(among(used))))
+        for row in self._rows(item):
+            if row.numbers in seen:
+                self._database.run(sql.DROP_VARIANT, row.id)
 
     def _rows(self, item: Item) -> list["_Row"]:
-        query = select(variants.c.id, variants.c.numbers, variants.c.body).order_by(variants.c.id)
-        rows = self._database.rows(query.where(variants.c.item == items.c.id, items.c.name == item.id))
-        return [_Row(*row) for row in rows]
+        return [_Row(*row) for row in self._database.run(sql.VARIANTS, item.id)]
 
 
 class _Row(NamedTuple):

@@ -39,6 +39,14 @@ class Shell(App[None]):
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         self.theme = theme if theme in self.available_themes else themes.DARK.name
+        self.stylesheet.set_variables(self.get_css_variables())
+        self._styled_ahead = True
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """The first call comes of choosing the theme, which was in force before any style was parsed."""
+        if not self._styled_ahead:
+            super().refresh_css(animate)
+        self._styled_ahead = False
 
     async def compute(self, function: Callable[..., T], *arguments: object) -> T:
         """Call a function in the engine's process."""

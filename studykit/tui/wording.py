@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from datetime import date
+from typing import TYPE_CHECKING
 
 from studykit.marking.key import Key
 from studykit.problems.variant import Variant
 from studykit.study.attempt import Answered
 from studykit.study.memory import Rating
-from studykit.study.overview import Today
+
+if TYPE_CHECKING:
+    from studykit.study.overview import Today
 
 
 def counted(number: int, noun: str) -> str:
@@ -63,7 +66,7 @@ def what_to_type(key: Key) -> str:
     return f"{key.form}, {stated}" if stated else key.form
 
 
-def closing(ratings: Sequence[Rating], standing: Today | None, today: date) -> list[str]:
+def closing(ratings: Sequence[Rating], standing: "Today | None", today: date) -> list[str]:
     """The sentences that end a sitting. Practice has no standing."""
     lines = []
     if ratings:

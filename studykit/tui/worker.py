@@ -25,14 +25,17 @@ PATIENCE_SECONDS = 45.0
 
 
 class Worker:
-    """Runs one call at a time, in order. A call that hangs or crashes costs only that call."""
+    """Runs one call at a time, in order. A call that hangs or crashes costs only that call.
+
+    The process starts with the first call, so a sitting of concept cards never has one.
+    """
 
     def __init__(self, patience: float = PATIENCE_SECONDS) -> None:
         self._patience = patience
         self._calls = ThreadPoolExecutor(1)
         self._lock = threading.Lock()
         self._closed = False
-        self.process = _start()
+        self.process: subprocess.Popen[bytes] | None = None
 
     def submit(self, function: Callable[..., T], *arguments: object) -> Future[T]:
         """The function must be importable by name. Any failure arrives as a StudykitError."""
@@ -41,16 +44,20 @@ class Worker:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            self.process.kill()
+            if self.process:
+                self.process.kill()
         self._calls.shutdown(cancel_futures=True)
-        _reap(self.process)
+        if self.process:
+            _reap(self.process)
 
     def _call(self, request: bytes) -> Any:
         with self._lock:
-            if self.process.poll() is not None and not self._closed:
+            if self._closed:
+                raise StudykitError("The engine has been closed.")
+            if self.process and self.process.poll() is not None:
                 _reap(self.process)
-                self.process = _start()
-        process = self.process
+                self.process = None
+            process = self.process = self.process or _start()
         timer = threading.Timer(self._patience, process.kill)
         timer.start()
         try:

@@ -6,11 +6,11 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import NullPool, create_engine
+from sqlalchemy import NullPool, create_engine, select
 
 from benchmarks import faults
 from studykit import Collection
-from studykit.store import backups, migrate, tables
+from studykit.store import backups, migrate, queries, sql, tables
 from studykit.store.restoring import restore
 
 FIXTURES = Path(__file__).with_name("collections")
@@ -24,6 +24,20 @@ def test_the_migrations_make_the_tables_that_queries_expect(home):
         context = MigrationContext.configure(connection, opts=options)
         assert compare_metadata(context, tables.metadata) == []
         assert context.get_current_revision() == tables.REVISION == REVISIONS[0]
+
+
+def test_the_compiled_statements_are_current():
+    stored = {name: " ".join(text.split()) for name, text in vars(sql).items() if name.isupper()}
+    assert stored == queries.compiled() | {"REVISION": tables.REVISION}, "python -m studykit.store.queries"
+
+
+def test_the_first_built_statement_leaves_an_open_transaction_alone(home):
+    Collection(home, bundled=None).close()
+    with Collection(home, bundled=None) as collection:
+        with collection.database.writing:
+            collection.state.set("kept", 1)
+            assert collection.database.rows(select(tables.state)) == [("kept", "1")]
+        assert collection.state.get("kept") == 1
 
 
 @pytest.mark.parametrize("revision", REVISIONS)

@@ -115,7 +115,7 @@ def test_opening_and_studying_load_nothing_heavy(desk, studied):
     script = (
         "import studykit, sys\n"
         "with studykit.Collection(bundled=None) as c: s = c.study(); c.decks(); s.rate(s.next(), 'good')\n"
-        "print(sorted({'numpy', 'scipy', 'sympy', 'alembic', 'textual'} & set(sys.modules)))"
+        "print(sorted({'numpy', 'scipy', 'sympy', 'sqlalchemy', 'textual'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 

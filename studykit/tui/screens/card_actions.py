@@ -7,17 +7,19 @@ import subprocess
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import SuspendNotSupported
 from textual.binding import Binding, BindingType
 
 from studykit.errors import StudykitError
 from studykit.render.markdown import image_sources
-from studykit.study.browser import Row
 from studykit.tui.app import Place
 from studykit.tui.screens.dialogs import Ask, Choose
 from studykit.tui.widgets.bars import IF_ROOM
+
+if TYPE_CHECKING:
+    from studykit.study.browser import Row
 from studykit.tui.wording import counted
 
 _EDITORS_WITH_LINES = ("vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak")
@@ -62,7 +64,7 @@ class CardActions(Place):
             return bool(self.images())
         return action not in _ON_A_CARD or self.current_card() is not None
 
-    def _row(self) -> Row:
+    def _row(self) -> "Row":
         card = self.current_card()
         if card is None or not (rows := self.collection.browser.rows([card])):
             raise StudykitError("That card is no longer in any deck file.")
@@ -169,7 +171,7 @@ def open_in_viewer(path: Path) -> None:
         raise StudykitError(f"There is no picture viewer here (xdg-open). The image is {path}")
 
 
-def _named(row: Row, seed: int | None) -> str:
+def _named(row: "Row", seed: int | None) -> str:
     """What follows `studykit problems` to print the question again."""
     return row.item.id if seed is None else f"{row.item.id} --seed {seed}"
 

@@ -17,11 +17,11 @@ from studykit.problems.variant import Variant
 from studykit.study.attempt import Attempt, FollowUp
 from studykit.tui.shell import Shell
 from studykit.tui.widgets import transcript
-from studykit.tui.widgets.answer import AnswerBox
 from studykit.tui.widgets.bars import MUTED, key_hint, words
 from studykit.tui.widgets.page import Page, Passage
 
 if TYPE_CHECKING:
+    from studykit.tui.widgets.answer import AnswerBox
     from studykit.tui.widgets.calculator import Calculator
 
 _SCROLLS = {"down,j": "down", "up,k": "up", "left": "left", "right": "right"}
@@ -141,6 +141,8 @@ class QuestionView(Container, can_focus=True):
     def _show_box(self) -> None:
         if self._box is None:
             # A sitting of concept cards never pays for the box.
+            from studykit.tui.widgets.answer import AnswerBox
+
             self._box = AnswerBox(self._submit)
             self.call_next(self._mount_box, self._box)
         elif self._box.is_mounted and self.attempt and (key := self.attempt.key):
@@ -148,7 +150,7 @@ class QuestionView(Container, can_focus=True):
             self._box.ask(key)
             self._box.take_focus()
 
-    async def _mount_box(self, box: AnswerBox) -> None:
+    async def _mount_box(self, box: "AnswerBox") -> None:
         box.display = False
         await self._panel.mount(box)
         self._show_box()
