@@ -80,6 +80,7 @@ class Database:
             )
         except (OSError, sqlite3.Error) as error:
             raise self._unwritable(error) from error
+        self._cursor = self.driver.cursor()
         try:
             self._open()
         except BaseException:
@@ -109,7 +110,7 @@ class Database:
     def run(self, statement: Prepared | str, /, *parameters: object, **named: object) -> list[Any]:
         try:
             text = statement if isinstance(statement, str) else statement.sql
-            return self.driver.execute(text, named or parameters).fetchall()
+            return self._cursor.execute(text, named or parameters).fetchall()
         except sqlite3.Error as error:
             raise self.explain(error) from error
 
@@ -197,6 +198,8 @@ class Database:
         revision = self._revision()
         self.run("PRAGMA synchronous = FULL")
         self.run("PRAGMA cache_size = -32000")
+        # Each review is safe once it is in the log. Copying that to the main file can wait for 800 of them.
+        self.run("PRAGMA wal_autocheckpoint = 4000")
         self.run("PRAGMA journal_size_limit = 16000000")
         if revision is None:
             # A review writes five pages, so smaller ones make it quicker. Restoring needs all to be alike.

@@ -1,25 +1,38 @@
-"""FSRS-6 as bare arithmetic, for planning, which asks "what if" of thousands of cards at once.
+"""FSRS-6 as bare arithmetic, for the scheduler, the planner and the replay of whole histories.
 
-`memory.Scheduler` gives the same numbers, and schedules every real review. It is too slow for this,
-and `replay` needs numpy, which a key press must not wait for. A test holds these to the scheduler's.
+The `fsrs` package builds cards, logs and dates around each step, which takes ten times as long as the
+step. It supplies the defaults and the bounds, and the tests hold every result here to its own.
 """
 
-from collections.abc import Sequence
-from math import exp
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from fsrs.scheduler import STABILITY_MIN
+from fsrs.scheduler import MAX_DIFFICULTY, MIN_DIFFICULTY, STABILITY_MIN
 
 AGAIN, HARD, GOOD, EASY = 1, 2, 3, 4
 
 
 class Forgetting:
-    def __init__(self, parameters: Sequence[float]) -> None:
+    """Given numpy's `exp`, `maximum` and `minimum`, it takes arrays too, except in `first` and `after`."""
+
+    def __init__(
+        self,
+        parameters: Sequence[float],
+        exp: Callable[[Any], Any] = math.exp,
+        larger: Callable[[Any, Any], Any] = max,
+        smaller: Callable[[Any, Any], Any] = min,
+    ) -> None:
         self._w = w = tuple(parameters)
+        self._exp: Callable[[float], float] = exp
+        self._larger: Callable[[float, float], float] = larger
+        self._smaller: Callable[[float, float], float] = smaller
         self._decay = -w[20]
         self._factor: float = 0.9 ** (1 / self._decay) - 1
-        self._growth = exp(w[8])
-        self._lapse_cap = exp(-w[17] * w[18])
-        self._easiest = w[4] - exp(3 * w[5]) + 1
+        self._growth = math.exp(w[8])
+        self._lapse_cap = math.exp(-w[17] * w[18])
+        self._easiest = self._first_difficulty(EASY)
+        self.bonuses = (0.0, 0.0, w[15], 1.0, w[16])  # For `recalled`, by grade.
 
     def recall(self, stability: float, days: float) -> float:
         chance: float = (1 + self._factor * days / stability) ** self._decay
@@ -31,36 +44,44 @@ class Forgetting:
 
     def first(self, grade: int) -> tuple[float, float]:
         """Stability and difficulty after a card's first rating."""
-        w = self._w
-        return w[grade - 1], min(max(w[4] - exp(w[5] * (grade - 1)) + 1, 1.0), 10.0)
+        return self._w[grade - 1], self._bounded(self._first_difficulty(grade))
 
     def after(self, stability: float, difficulty: float, days: int, grade: int) -> tuple[float, float]:
         """Stability and difficulty after a rating given `days` after the last."""
-        w = self._w
         if days < 1:
             stability = self.repeated(stability, grade)
         elif grade == AGAIN:
             stability = self.forgotten(stability, difficulty, self.recall(stability, days))
         else:
-            bonus = w[15] if grade == HARD else w[16] if grade == EASY else 1.0
-            stability = self.recalled(stability, difficulty, self.recall(stability, days), bonus)
-        moved = difficulty - w[6] * (grade - GOOD) * (10 - difficulty) / 9
-        return stability, min(max(w[7] * self._easiest + (1 - w[7]) * moved, 1.0), 10.0)
+            stability = self.recalled(
+                stability, difficulty, self.recall(stability, days), self.bonuses[grade]
+            )
+        return stability, self.difficulty(difficulty, grade)
+
+    def difficulty(self, before: float, grade: int) -> float:
+        w = self._w
+        moved = before - w[6] * (grade - GOOD) * (10 - before) / 9
+        return self._bounded(w[7] * self._easiest + (1 - w[7]) * moved)
 
     def recalled(self, stability: float, difficulty: float, recall: float, bonus: float = 1.0) -> float:
         w = self._w
-        gain: float = self._growth * (11 - difficulty) * stability ** -w[9] * (exp((1 - recall) * w[10]) - 1)
+        surprise = self._exp((1 - recall) * w[10]) - 1
+        gain: float = self._growth * (11 - difficulty) * stability ** -w[9] * surprise
         return stability * (1 + gain * bonus)
 
     def forgotten(self, stability: float, difficulty: float, recall: float) -> float:
         w = self._w
-        left: float = (
-            w[11] * difficulty ** -w[12] * ((stability + 1) ** w[13] - 1) * exp((1 - recall) * w[14])
-        )
-        return max(min(left, stability * self._lapse_cap), STABILITY_MIN)
+        left = w[11] * difficulty ** -w[12] * ((stability + 1) ** w[13] - 1) * self._exp((1 - recall) * w[14])
+        return self._larger(self._smaller(left, stability * self._lapse_cap), STABILITY_MIN)
 
     def repeated(self, stability: float, grade: int) -> float:
-        """After another rating on the same day."""
+        """After another rating on the same day, when only "again" can lower it."""
         w = self._w
-        change: float = exp(w[17] * (grade - GOOD + w[18])) * stability ** -w[19]
-        return max(stability * (change if grade == AGAIN else max(change, 1.0)), STABILITY_MIN)
+        change = self._exp(w[17] * (grade - GOOD + w[18])) * stability ** -w[19]
+        return self._larger(stability * self._larger(change, grade > AGAIN), STABILITY_MIN)
+
+    def _first_difficulty(self, grade: int) -> float:
+        return self._w[4] - math.exp(self._w[5] * (grade - 1)) + 1
+
+    def _bounded(self, difficulty: float) -> float:
+        return self._smaller(self._larger(difficulty, MIN_DIFFICULTY), MAX_DIFFICULTY)

@@ -72,13 +72,14 @@ class Log:
     ) -> Receipt:
         """Call within a transaction."""
         run, card, number = self._database.run, question.card, question.version + 1
-        problem, practice = question.item.kind == "problem", question.reason == "practice"
-        spent = min(max(0, now - question.asked), LONGEST[question.item.kind])
-        last_day = question.memory.last_day
-        tested = not practice and last_day is not None and last_day < day
-        new = not practice and question.memory.due is None
+        kind, before = question.item.kind, question.memory
+        spent = min(max(0, now - question.asked), LONGEST[kind])
+        # As 0 and 1, since the driver looks for an adapter each time it is given a bool.
+        problem, practice = +(kind == "problem"), +(question.reason == "practice")
+        tested = +(not practice and before.last_day is not None and before.last_day < day)
+        new = +(not practice and before.due is None)
         totals = Totals(
-            not practice, practice, 0, new, tested, tested and grade > 1, spent, problem, problem * spent
+            1 - practice, practice, 0, new, tested, tested * (grade > 1), spent, problem, problem * spent
         )
         self._schedule(question, after, question.version)
         marks = None

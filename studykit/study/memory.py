@@ -1,20 +1,15 @@
 """When a card is next due: FSRS-6, counting in study days."""
 
-from datetime import UTC, datetime, timedelta
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
-import fsrs
-
 from studykit.errors import StudykitError
+from studykit.study.forgetting import Forgetting
 
 Rating = Literal["again", "hard", "good", "easy"]
 RATINGS: tuple[Rating, ...] = ("again", "hard", "good", "easy")
 
 _GRADES: dict[object, int] = {name: grade for grade, name in enumerate(RATINGS, 1)}
 _GRADES |= {grade: grade for grade in range(1, 5)}
-_FSRS_RATINGS = dict(enumerate(fsrs.Rating, 1))
-_ORIGIN = datetime(2000, 1, 1, tzinfo=UTC)
 _MAX_INTERVAL = 36500
 
 
@@ -42,43 +37,30 @@ class Scheduler:
 
     def __init__(self, parameters: tuple[float, ...], retention: float) -> None:
         self.parameters = parameters
-        self._fsrs = fsrs.Scheduler(parameters, retention, (), (), _MAX_INTERVAL, enable_fuzzing=False)
-        # Young cards share their few states, and the buttons ask for each step before it is taken.
-        self._step = lru_cache(maxsize=4096)(self._take_step)
-        self._stretch: float = (retention ** (-1 / parameters[20]) - 1) / (0.9 ** (-1 / parameters[20]) - 1)
+        self._retention = retention
+        self._model = Forgetting(parameters)
 
     def review(self, memory: Memory, grade: int, today: int, card: int = 0) -> Memory:
         """The state after a rating. `card` spreads out the due dates of cards that were learnt together."""
         # A clock that was set back must not give a negative gap.
         elapsed = 0 if memory.last_day is None else max(0, today - memory.last_day)
-        stability, difficulty, days = self._step(memory.stability, memory.difficulty, elapsed, grade)
-        interval = 0 if grade == 1 else _spread(days, card + memory.reps)
+        if memory.stability is None or memory.difficulty is None:
+            stability, difficulty = self._model.first(grade)
+        else:
+            stability, difficulty = self._model.after(memory.stability, memory.difficulty, elapsed, grade)
+        interval = 0 if grade == 1 else _spread(self.interval(stability), card + memory.reps)
         lapses = memory.lapses + (grade == 1 and elapsed > 0)
         return Memory(today + interval, today, stability, difficulty, memory.reps + 1, lapses)
 
     def interval(self, stability: float) -> int:
         """The days until recall falls to the target."""
-        return min(_MAX_INTERVAL, max(1, round(stability * self._stretch)))
+        return min(_MAX_INTERVAL, max(1, round(self._model.interval(stability, self._retention))))
 
     def recall(self, memory: Memory, day: int) -> float:
         """The probability of recall on that day; 0 for a new card."""
-        if memory.last_day is None:
+        if memory.last_day is None or memory.stability is None:
             return 0.0
-        when = _ORIGIN + timedelta(day - memory.last_day)
-        return self._fsrs.get_card_retrievability(_as_fsrs(memory.stability, memory.difficulty), when)
-
-    def _take_step(
-        self, stability: float | None, difficulty: float | None, elapsed: int, grade: int
-    ) -> tuple[float | None, float | None, int]:
-        now = _ORIGIN + timedelta(elapsed)
-        after, _ = self._fsrs.review_card(_as_fsrs(stability, difficulty), _FSRS_RATINGS[grade], now)
-        return after.stability, after.difficulty, (after.due - now).days
-
-
-def _as_fsrs(stability: float | None, difficulty: float | None) -> fsrs.Card:
-    if stability is None:
-        return fsrs.Card(0, due=_ORIGIN)
-    return fsrs.Card(0, fsrs.State.Review, None, stability, difficulty, _ORIGIN, _ORIGIN)
+        return self._model.recall(memory.stability, max(0, day - memory.last_day))
 
 
 def _spread(interval: int, salt: int) -> int:

@@ -55,6 +55,9 @@ class Queue:
             pass
         return list(islice(self._waiting, count))
 
+    def first(self) -> Entry | None:
+        return self._waiting[0] if self._waiting or self.peek() else None
+
     def remove(self, entry: Entry) -> None:
         if entry in self._waiting:
             self._waiting.remove(entry)
@@ -170,7 +173,7 @@ class DayQueue(Queue):
         return quotas
 
     def _unseen(self, track: list[int], enough: int) -> dict[int, int]:
-        """New cards by topic, counted only until there are enough, so a huge deck costs as a small one does."""
+        """New cards by topic. Counting stops once there are enough, however large the deck."""
         whole, counts = set(self.scope.topics), {}
         for topic in track:
             if enough and (topic in whole or self.scope.cards):

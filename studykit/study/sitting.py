@@ -61,9 +61,8 @@ class Sitting:
         """`next` without the engine: an order has to be run, and given to `Collection.stock.keep`, first."""
         self._catch_up()
         while self._current is None:
-            if not (ahead := self._queue.peek()):
+            if (entry := self._queue.first()) is None:
                 return None
-            entry = ahead[0]
             card = self._ahead.take(entry.card, self._seen[1])
             if card is None or not self._still_wanted(entry, card):
                 self._queue.skip(entry)

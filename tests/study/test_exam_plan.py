@@ -8,8 +8,6 @@ from benchmarks import exam_plan as simulation
 from studykit.errors import StudykitError
 from studykit.study.dates import read_date, read_minutes
 from studykit.study.forecast import Outlook
-from studykit.study.forgetting import Forgetting
-from studykit.study.memory import Memory, Scheduler
 from studykit.study.planner import Load
 
 TODAY = date(2027, 3, 1)  # A Monday.
@@ -60,19 +58,6 @@ def test_lengths_of_time():
     for text in ("", "-5", "soon", "1.5"):
         with pytest.raises(StudykitError):
             read_minutes(text)
-
-
-def test_the_bare_formulas_agree_with_the_fsrs_package():
-    rng, model, scheduler = Random(0), Forgetting(DEFAULT_PARAMETERS), Scheduler(DEFAULT_PARAMETERS, 0.9)
-    for _ in range(100):
-        grade, day = rng.randint(1, 4), 0
-        memory, state = scheduler.review(Memory(), grade, day), model.first(grade)
-        for _ in range(8):
-            grade, gap = rng.randint(1, 4), rng.choice([0, 1, 3, 40])
-            day += gap
-            assert model.recall(state[0], gap) == pytest.approx(scheduler.recall(memory, day))
-            memory, state = scheduler.review(memory, grade, day), model.after(*state, gap, grade)
-            assert state == pytest.approx((memory.stability, memory.difficulty))
 
 
 def test_the_plan_beats_plain_fsrs_in_simulation():
