@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from studykit.errors import StorageError, StudykitError
+from studykit.store import sql
 from studykit.store.database import FILE_NAME, PATIENCE_SECONDS
 
 FORMAT = 1
@@ -21,6 +22,7 @@ TEXT_SUFFIXES = (".md", ".markdown", ".toml", ".json")
 
 # A deck's pictures can run to gigabytes, which is too much to copy every day.
 _AUTOMATIC_MEDIA_BYTES = 50_000_000
+_WORTH_RECLAIMING = 100  # Pages.
 _STAMP = "%Y-%m-%d-%H%M%S"
 _PAUSE = timedelta(hours=12)
 # So many of the latest are kept, and then the last of so many weeks and months.
@@ -145,9 +147,22 @@ def _snapshot(home: Path, copy: Path) -> Path:
         if not (fault := first_fault(source)):
             target.execute("PRAGMA synchronous = OFF")
             source.backup(target)
+            _drop_search_index(target)
     if fault:
         raise set_aside(home / FILE_NAME, fault)
     return copy
+
+
+def _drop_search_index(copy: sqlite3.Connection) -> None:
+    """It is half of a large database, and the first search after a restore builds it again."""
+    for (definition,) in copy.execute("SELECT sql FROM sqlite_master WHERE name = 'search'").fetchall():
+        copy.execute("PRAGMA journal_mode = OFF")
+        copy.execute("PRAGMA secure_delete = OFF")
+        copy.execute("DROP TABLE search")
+        copy.execute(definition)
+        copy.execute(sql.UNINDEX_ALL)
+        if copy.execute("PRAGMA freelist_count").fetchone()[0] > _WORTH_RECLAIMING:
+            copy.execute("VACUUM")
 
 
 def _add_decks(archive: zipfile.ZipFile, home: Path, all_media: bool) -> bool:

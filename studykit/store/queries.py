@@ -40,6 +40,7 @@ from studykit.store.tables import (
     tags,
     topics,
     undos,
+    unindexed,
     variants,
     within,
 )
@@ -115,6 +116,7 @@ TAG = (
     .from_select(["card", "tag"], select(cards.c.id, _given("tag")).where(_chosen))
 )
 UNTAG = delete(tags).where(tags.c.card.in_(_each("cards")), tags.c.tag == _given("tag"))
+UNINDEX_ALL = insert(unindexed).prefix_with("OR IGNORE").from_select(["card"], select(cards.c.id))
 
 # The day's queue
 

@@ -115,6 +115,10 @@ UNTAG = """
 DELETE FROM tags WHERE tags.card IN (SELECT value FROM json_each(:cards)) AND tags.tag = :tag
 """
 
+UNINDEX_ALL = """
+INSERT OR IGNORE INTO unindexed (card) SELECT cards.id FROM cards
+"""
+
 DUE_COUNT = """
 SELECT count(*) AS count_1, count(*) FILTER (WHERE cards.problem) AS anon_1 FROM cards WHERE cards.topic IS
 NOT NULL AND cards.suspended = 0 AND (cards.topic + 0 IN (SELECT value FROM json_each(:topics)) OR cards.id +

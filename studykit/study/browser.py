@@ -14,7 +14,7 @@ from studykit.content.model import Item
 from studykit.errors import LimitError, StudykitError, suggestion
 from studykit.store.database import Prepared, among
 from studykit.store.tables import cards, flags, items, search, search_terms, tags, unindexed
-from studykit.study.course import CourseTopic
+from studykit.study.course import Course, CourseTopic
 from studykit.study.memory import Memory
 
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ _BEHIND = Prepared(select(exists(unindexed)))
 _MATCH = "SELECT json_group_array(rowid) FROM search WHERE search MATCH ?"
 # Past this many trigrams, reading every card is quicker than looking each trigram up.
 _MAX_TRIGRAMS = 2000
+# So many cards are indexed too quickly to notice.
+_FEW = 1000
 
 STATES: dict[str, Callable[["Collection"], ColumnElement[bool]]] = {
     "new": lambda c: cards.c.due.is_(None),
@@ -67,6 +69,11 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().replace("\0", " ")
 
 
+def _searchable(source: str) -> str:
+    # The padding makes every character the start of a trigram.
+    return " ".join(_folded(_MARKUP.sub("", source)).split()) + "  "
+
+
 def _phrase(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
@@ -75,12 +82,15 @@ class Browser:
     def __init__(self, collection: "Collection") -> None:
         self._collection = collection
         self._database = collection.database
+        self._read: tuple[Course, list[tuple[int, str]]] | None = None
 
-    def search(self, query: str = "") -> list[int]:
+    def search(self, query: str = "", *, wait: bool = True) -> list[int]:
         """The cards that match every term, in the order in which they were added.
 
         A term is any part of a card's text, a "quoted phrase", `deck:`, `topic:`, `id:`, `tag:`, or `is:`
         with one of `STATES`. A leading `-` excludes. Letter case and character width do not matter.
+
+        After a large import the index takes seconds to build. Without `wait`, the cards are read instead.
         """
         if len(query) > MAX_QUERY:
             raise LimitError(f"A search may have at most {MAX_QUERY} characters.")
@@ -92,6 +102,8 @@ class Browser:
                 continue  # Still being typed.
             if field:
                 condition = self._filter(field.lower(), value)
+            elif not wait and self.index(_FEW):
+                condition = cards.c.id.in_(among(self._scan(_folded(value))))
             elif (phrase := self._indexed(value := _folded(value))) and not minus:
                 phrases.append(phrase)
                 continue
@@ -138,17 +150,26 @@ class Browser:
         """
         database = self._database
         if not database.run(_BEHIND)[0][0]:
+            self._read = None
             return False
         with database.writing:
             batch = select(unindexed.c.card).order_by(unindexed.c.card).limit(limit)
             database.execute(delete(search).where(search.c.rowid.in_(batch)))
-            live = (cards.c.id.in_(batch), items.c.id == cards.c.item, cards.c.topic.is_not(None))
-            rows = database.rows(select(cards.c.id, items.c.source).where(*live))
-            # The padding makes every character the start of a trigram.
-            texts = ((card, " ".join(_folded(_MARKUP.sub("", text)).split()) + "  ") for card, text in rows)
-            database.run_many(_INDEX, texts)
+            database.run_many(_INDEX, self._texts(cards.c.id.in_(batch)))
             database.execute(delete(unindexed).where(unindexed.c.card.in_(batch)))
         return bool(database.run(_BEHIND)[0][0])
+
+    def _texts(self, *conditions: ColumnElement[bool]) -> list[tuple[int, str]]:
+        live = select(cards.c.id, items.c.source).where(
+            items.c.id == cards.c.item, cards.c.topic.is_not(None)
+        )
+        return [(card, _searchable(text)) for card, text in self._database.rows(live.where(*conditions))]
+
+    def _scan(self, text: str) -> list[int]:
+        """The texts are kept until the index is whole or the decks are read again."""
+        if self._read is None or self._read[0] is not self._collection.course:
+            self._read = (self._collection.course, self._texts())
+        return [card for card, searchable in self._read[1] if text in searchable]
 
     def _indexed(self, text: str) -> str | None:
         """The full-text query that finds `text`, or None if it has to be looked for card by card."""

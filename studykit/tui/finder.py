@@ -27,10 +27,9 @@ class Finder(Provider):
                 about = escape(printable(f"The {kind} {selector}"))
                 start = partial(app.study, selector, title=title)
                 yield Hit(0.9 if kind == "deck" else 0.8, words(f"Study {title}"), start, title, about)
-        # The cards wait for the browser to build a large index, which would freeze the palette.
         with suppress(StudykitError):
             browser = app.collection.browser
-            found = [] if browser.index(5000) else browser.search(query)
+            found = browser.search(query, wait=False)
             for row in browser.rows(found[:MOST_CARDS]):
                 about = escape(printable(f"The {row.item.kind} {row.item.id}"))
                 show = partial(app.open, BrowserScreen(query, row.card))

@@ -5,8 +5,11 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from studykit import Collection
 from studykit.cli.main import cli
 from studykit.errors import StudykitError
+from studykit.store import backups
+from studykit.store.restoring import restore
 
 DECK = """
 ## one
@@ -105,3 +108,23 @@ def test_stats_command(desk, collection):
     data = json.loads(CliRunner().invoke(cli, ["stats", "--json"]).stdout)
     assert (data["reviews"], data["cards"] >= 4) == (4, True)
     assert "Reviews    4" in CliRunner().invoke(cli, ["stats"]).stdout
+
+
+def test_a_search_need_not_wait_for_the_index(desk, monkeypatch):
+    monkeypatch.setattr("studykit.study.browser._FEW", 1)
+    desk.write("d.md", desk.cards("c", 40))
+    browser = desk.open().browser
+    queries = ["C1", '"front c2" -c21', "3 is:new", "Q:"]
+    early = [browser.search(query, wait=False) for query in queries]
+    assert browser.index(1)
+    assert list(map(len, early)) == [11, 10, 13, 0]
+    assert early == [browser.search(query) for query in queries]
+
+
+def test_a_restored_collection_is_searched_as_before(desk, tmp_path):
+    desk.write("d.md", desk.cards("c", 40))
+    collection = desk.open()
+    found = collection.browser.search("c1")
+    restore(tmp_path / "other", backups.write(collection.home, tmp_path / "backup.zip"))
+    with Collection(tmp_path / "other", bundled=None) as restored:
+        assert restored.browser.search("c1") == found != []

@@ -68,7 +68,6 @@ In the list, Space selects cards, so that a flag, a tag, burying or suspending a
         self._selected: set[int] = set()
         self._fetched: dict[int, tuple[Row, str] | None] = {}
         self._opening = card
-        self._indexing = False
         self._search = Search(query, "Search: words, deck:, topic:, tag:, is:due …", classes="box field")
         self._search.select_on_focus = False
         self._rows = Rows(self._draw).add_class("steady", "box")
@@ -94,11 +93,7 @@ In the list, Space selects cards, so that a flag, a tag, burying or suspending a
         """After a large import this takes seconds, so it goes in steps between key presses."""
         with self.shell.reporting():
             while self.collection.browser.index(_INDEXED_TOGETHER):
-                self._indexing = True
                 await asyncio.sleep(0.01)
-        if self._indexing:
-            self._indexing = False
-            self._find(self.current_card())
 
     def on_input_changed(self, event: Input.Changed) -> None:
         # Letters that have been overtaken by others are not searched for.
@@ -108,11 +103,8 @@ In the list, Space selects cards, so that a flag, a tag, burying or suspending a
 
     def _find(self, card: int | None, cursor: int | None = None) -> None:
         query = self._search.value
-        if self._indexing and query:
-            self._search.border_subtitle = "Indexing new cards…"
-            return
         try:
-            self.found, self._search.border_subtitle = self.collection.browser.search(query), None
+            self.found, self._search.border_subtitle = self.collection.browser.search(query, wait=False), None
         except StudykitError as error:
             self._search.border_subtitle = words(str(error), "$warning")
             return
