@@ -12,6 +12,7 @@ import click
 from studykit.cli.progress import progress
 from studykit.errors import StudykitError
 from studykit.locations import default_home
+from studykit.text import printable
 
 if TYPE_CHECKING:
     from studykit.study.collection import Collection
@@ -20,11 +21,16 @@ if TYPE_CHECKING:
 @click.command(epilog="Example: studykit study sampling")
 @click.argument("selectors", metavar="[SELECTOR]...", nargs=-1)
 @click.option("--plain", is_flag=True, help="Line by line, for screen readers and simple terminals.")
-def command(selectors: tuple[str, ...], plain: bool) -> None:
+@click.option("--unlink", is_flag=True, help="Take these paths out of the collection again, and exit.")
+def command(selectors: tuple[str, ...], plain: bool, unlink: bool) -> None:
     """Go straight to the first question.
 
     A SELECTOR is a deck, a topic, an item or a path. With none, study what is due in every active deck.
+    A path stays part of the collection until it is unlinked.
     """
+    if unlink:
+        _unlink(selectors)
+        return
     if not plain:
         _run(selectors)
         return
@@ -41,6 +47,17 @@ def open_home() -> None:
 def require_terminal(instead: str) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
         raise StudykitError(f"The full-screen app needs a terminal, and there is none here. {instead}")
+
+
+def _unlink(selectors: Sequence[str]) -> None:
+    if not selectors:
+        raise click.UsageError("Name the path to unlink. `studykit doctor` lists those that are linked.")
+    with _opened() as collection:
+        for selector in selectors:
+            for path in collection.unlink(selector):
+                click.echo(
+                    printable(f"Unlinked {path}. Its history returns if you study it again."), err=True
+                )
 
 
 def _run(selectors: Sequence[str] | None) -> None:

@@ -102,7 +102,7 @@ def _item(section: str, file: DeckFile, line: int) -> Item:
         stem, parts, clozes, stem_line = simple
         return Item(
             f"{file.deck}/{name}", file.deck, file.topic, "card", heading, stem, None, parts,
-            _names(card[1]) if card[1] else (), file.path, line, file.root, clozes, body.strip(), stem_line,
+            _names(card[1]) if card[1] else (), file.path, line, file.root, clozes, body[1:].rstrip(), stem_line,
         )  # fmt: skip
     try:
         draft = _Draft.of(body, line)
@@ -115,7 +115,7 @@ def _item(section: str, file: DeckFile, line: int) -> Item:
     return Item(
         f"{file.deck}/{name}", file.deck, file.topic, "problem" if draft.is_problem else "card", heading,
         draft.stem.text, draft.given, draft.parts, draft.tags, file.path, line, file.root, draft.clozes,
-        body.strip(), draft.stem.text_line,
+        body[1:].rstrip(), draft.stem.text_line,
     )  # fmt: skip
 
 

@@ -124,6 +124,27 @@ class Collection:
             ids += [selector] if self.course.find(selector) else self._link(selector)
         return ids
 
+    @property
+    def linked(self) -> list[Path]:
+        """The paths outside the home that have been studied, and so are part of the collection."""
+        return [Path(path) for path in self.state.get("linked", [])]
+
+    def unlink(self, selector: str | PathLike[str]) -> list[Path]:
+        """Take out the linked paths at or below a path, or those of a deck's id. Files and history stay."""
+        deck, linked = self.library.decks.get(str(selector)), self.linked
+        files, place = deck.files if deck else (), Path(selector).expanduser().resolve()
+        gone = [
+            path
+            for path in linked
+            if path.is_relative_to(place) or any(file.path.is_relative_to(path) for file in files)
+        ]
+        if not gone:
+            others = f"These are: {', '.join(map(str, linked))}." if linked else "Nothing is."
+            raise StudykitError(f"{selector} is not linked. {others}")
+        self.state.set("linked", [str(path) for path in linked if path not in gone])
+        self.refresh()
+        return gone
+
     def scope(self, *selectors: str) -> Scope:
         return self.course.select(self.resolve(selectors))
 
@@ -226,7 +247,7 @@ class Collection:
         self.changes += 1
 
     def _list_decks(self) -> Iterable[Deck]:
-        self.library = Library(self.home, self._bundled, linked=map(Path, self.state.get("linked", [])))
+        self.library = Library(self.home, self._bundled, linked=self.linked)
         return self.library.decks.values()
 
     def _reload_course(self) -> None:

@@ -28,6 +28,9 @@ def examine(collection: "Collection") -> Iterator[Finding]:
     yield from (Finding(str(fault)) for fault in collection.faults)
     yield from _history(collection)
     yield from _dormant(collection)
+    for path in collection.linked:
+        remedy = f'To take it out of the collection, run: studykit study --unlink "{path}"'
+        yield Finding(f"{path} is linked: it is studied where it lies, and is not backed up.", remedy, False)
     yield from _backups(collection)
 
 

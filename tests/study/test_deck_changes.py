@@ -111,6 +111,26 @@ def test_a_path_joins_the_collection_where_it_lies(desk, tmp_path):
     assert reps(desk.open()) == {"notes/c0": 1, "notes/c1": 1}
 
 
+@pytest.mark.parametrize("by_id", [False, True])
+def test_an_unlinked_path_leaves_and_keeps_its_history(desk, tmp_path, by_id):
+    (path := tmp_path / "notes.md").write_text(desk.cards("c", 2))
+    collection = desk.open()
+    desk.work(collection.study(str(path)))
+    with pytest.raises(StudykitError, match=r"other\.md is not linked.*notes\.md"):
+        collection.unlink(tmp_path / "other.md")
+    assert collection.unlink("notes" if by_id else path) == [path.resolve()]
+    assert (desk.open().cards.count(), collection.linked, path.exists()) == (0, [], True)
+    collection.study(str(path))
+    assert reps(collection) == {"notes/c0": 1, "notes/c1": 1}
+
+
+def test_a_failing_template_is_reported_at_its_line_in_the_file(desk):
+    desk.write("d.md", "## p\n\n\n```given\nn = 1 / 0\n```\nQ: @{n}?\n```answer\nnumber a = n\n```\n")
+    collection = desk.open()
+    assert collection.study().next() is None
+    assert [fault.line for fault in collection.faults] == [5]
+
+
 def test_opening_and_studying_load_nothing_heavy(desk, studied):
     script = (
         "import studykit, sys\n"
