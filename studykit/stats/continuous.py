@@ -36,6 +36,7 @@ class Normal(Law):
     Example: Normal(100, sd=15).sf(130)
     """
 
+    _takes_arrays = True
     _symmetric = True
     variance: Value
 
@@ -51,6 +52,9 @@ class Normal(Law):
 
     def _sf(self, x: float) -> float:
         return normal_cdf((self._floats[0] - x) / math.sqrt(self._floats[1]))
+
+    def _array_tail(self, points: Any, upper: bool) -> Any:
+        return special.ndtr((points - self._floats[0]) / (-1 if upper else 1) / math.sqrt(self._floats[1]))
 
     def _ppf(self, u: float) -> float:
         return self._floats[0] + math.sqrt(self._floats[1]) * normal_quantile(u)
@@ -98,6 +102,7 @@ class Gamma(Law):
     Example: Gamma(3, 2).quantile(0.9)
     """
 
+    _takes_arrays = True
     _powers: tuple[int, ...] = (0,)
     shape: Value
     rate: Value
@@ -168,6 +173,10 @@ class Exponential(Gamma):
     def _sf(self, x: float) -> float:
         return math.exp(-self._floats[0] * x)
 
+    def _array_tail(self, points: Any, upper: bool) -> Any:
+        below = -self._floats[0] * points
+        return math.e**below if upper else -special.expm1(below)
+
     def _ppf(self, u: float) -> float:
         return -math.log1p(-u) / self._floats[0]
 
@@ -211,6 +220,7 @@ class StudentT(Law):
     Example: StudentT(9).upper(0.025)
     """
 
+    _takes_arrays = True
     _symmetric = True
     _powers = (0,)
     df: Value
@@ -266,6 +276,7 @@ class Beta(Law):
     Example: Beta(15, 22).hpd(0.95)
     """
 
+    _takes_arrays = True
     _powers = (0, 1)
     a: Value
     b: Value
@@ -319,6 +330,7 @@ class FDist(Law):
     Example: FDist(3, 16).sf(3.24)
     """
 
+    _takes_arrays = True
     _powers = (0, 1)
     df1: Value
     df2: Value

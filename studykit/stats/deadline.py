@@ -35,7 +35,8 @@ class time_limit:
     def __enter__(self) -> None:
         self.thread = threading.get_ident()
         self.frame: FrameType | None = sys._getframe(1)
-        self.end = time.process_time() + self.seconds
+        # Reading the CPU clock is a system call, so the watchdog starts the count at its next poll.
+        self.end: float | None = None
         self.expired = False
         _watchdog.add(self)
 
@@ -82,6 +83,8 @@ class _Watchdog:
             before = now
 
     def enforce(self, limit: time_limit, now: float, elapsed: float) -> bool:
+        if limit.end is None:
+            limit.end = now + limit.seconds
         files = []
         frame = sys._current_frames().get(limit.thread)
         while frame is not None and frame is not limit.frame:

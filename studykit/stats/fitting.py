@@ -1,7 +1,6 @@
 """Maximum likelihood and the method of moments"""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -21,6 +20,7 @@ from studykit.stats.integrals import coefficients
 from studykit.stats.law import Law
 from studykit.stats.lazy import optimize, special, sympy
 from studykit.stats.likelihood import (
+    holds_symbols,
     is_regular,
     observations,
     per_parameter,
@@ -30,7 +30,7 @@ from studykit.stats.likelihood import (
     unknowns,
 )
 from studykit.stats.matrices import Matrix, Vector, eigenvalues, inverse, solve_linear
-from studykit.stats.numbers import confidence, divide, is_symbolic, sqrt
+from studykit.stats.numbers import confidence, divide, sqrt
 from studykit.stats.numeric import as_function, grid, zeros
 from studykit.stats.result import Result
 from studykit.stats.symbols import Value, ends, from_sympy, symbol, to_sympy
@@ -124,12 +124,12 @@ def fit(model: Law, loglik: Value, symbols: tuple[Value, ...], points: Sequence[
         for end, pick in zip(model._ends(), (min, max), strict=True)
         if to_sympy(end).has(*symbols)
     ]
-    if any(map(is_symbolic, points)):
+    if holds_symbols(points):
         edges = [(end, sympy.Min if pick is min else sympy.Max) for end, pick in edges]
         extremes = [pick(*points) for _, pick in edges]
     else:
         extremes = [to_sympy(pick(points)) for _, pick in edges]
-    if edges and len(symbols) == 1 and not any(map(is_symbolic, points)):
+    if edges and len(symbols) == 1 and not holds_symbols(points):
         tests = (
             end <= value if pick is min else end >= value
             for (end, pick), value in zip(edges, extremes, strict=True)
@@ -194,7 +194,7 @@ def _best(loglik: Value, x: Value, points: Sequence[Value]) -> Value:
     if slope.has(real) and len(sympy.Add.make_args(slope)) <= _LONGEST_SOLVED and not found:
         found = list(roots(slope, real))
     elif slope.has(real):
-        hints = sorted(map(float, points))[:: max(1, len(points) // 50)]
+        hints = sorted(map(float, points[:: max(1, len(points) // 50)]))
         found += map(sympy.Float, zeros(as_function(slope, real), float(low), float(high), hints))
     if x.is_integer:
         found = [step(point) for point in found for step in (sympy.floor, sympy.ceiling)]
@@ -290,7 +290,7 @@ def method_of_moments(
         raise StatsError(f"The moments of {model} do not determine its parameters.")
     points = () if data is None else observations(model, data)
     if moments is None:
-        sample = tuple(answer(divide(power_sum(Counter(points), k), len(points))) for k in theory)
+        sample = tuple(answer(divide(power_sum(points, k), len(points))) for k in theory)
     elif len(given := entries(moments, "moments")) < max(theory):
         raise StatsError(f"This model needs the sample moments up to order {max(theory)}.")
     else:

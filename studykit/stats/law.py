@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any, Protocol
 
-from studykit.errors import StatsError
+from studykit.errors import StatsError, StudykitError
 from studykit.stats import tails
 from studykit.stats.arithmetic import PLAIN, log_of, to_mpf
+from studykit.stats.data import MAX_EXACT, float_array, is_list
 from studykit.stats.deadline import time_limit
 from studykit.stats.equations import solve
 from studykit.stats.family import check_power, each, point_of, rough
@@ -47,6 +49,7 @@ class Law(Moments):
     """
 
     _symmetric = False
+    _takes_arrays = False
 
     @property
     def support(self) -> tuple[Value, Value]:
@@ -79,11 +82,11 @@ class Law(Moments):
 
     def cdf(self, x: Value) -> Value:
         """P(X <= x)."""
-        return each(lambda point: self._tail(point_of(point), False), x)
+        return self._tails(x, False)
 
     def sf(self, x: Value) -> Value:
         """P(X > x)."""
-        return each(lambda point: self._tail(point_of(point), True), x)
+        return self._tails(x, True)
 
     def logcdf(self, x: Value) -> Value:
         return each(lambda point: self._log_tail(point_of(point), False), x)
@@ -194,6 +197,18 @@ class Law(Moments):
                 return self._density(mpmath, to_mpf(x), *map(to_mpf, self.parameters))
             except ZeroDivisionError:
                 return mpmath.inf
+
+    def _tails(self, x: Value, upper: bool) -> Value:
+        if type(x) in (float, int, Fraction):
+            return self._tail(real(x, "x"), upper)
+        if self._takes_arrays and not self._symbolic and is_list(x) and len(x) > MAX_EXACT:
+            with suppress(StudykitError):  # Infinities, symbols and nested lists go one at a time.
+                points = float_array(x, "x").clip(*map(float, self._ends()))
+                return tuple(self._array_tail(points, upper).tolist())
+        return each(lambda point: self._tail(point_of(point), upper), x)
+
+    def _array_tail(self, points: Any, upper: bool) -> Any:
+        return self._sf(points) if upper else self._cdf(points)
 
     def _tail(self, x: Value, upper: bool) -> Value:
         low, high = self._ends()

@@ -14,7 +14,7 @@ from functools import lru_cache
 from studykit.errors import LimitError, StatsError
 from studykit.stats.calculus import diff, replace, substitute
 from studykit.stats.combinations import sample_size
-from studykit.stats.data import is_list, numbers
+from studykit.stats.data import MAX_EXACT, float_array, is_list, numbers
 from studykit.stats.deadline import time_limit
 from studykit.stats.derived import tabulate
 from studykit.stats.discrete import Counting
@@ -30,7 +30,6 @@ from studykit.stats.numeric import as_function
 from studykit.stats.result import Result
 from studykit.stats.symbols import Value, as_symbol, from_sympy, sign, to_sympy, variable
 
-MAX_EXACT = 2000
 MAX_TERMS = 1000
 
 
@@ -47,14 +46,20 @@ def per_parameter(values: tuple[Value, ...]) -> Value:
     return values[0] if len(values) == 1 else values
 
 
-def observations(model: Law, data: Value) -> tuple[Value, ...]:
-    """The data, checked against the part of the support that is known."""
+def observations(model: Law, data: Value) -> Value:
+    """The data, checked against the known support. A long continuous sample comes as an array."""
     values = data if is_list(data) else [data]
     if isinstance(values, list | tuple) and any(map(is_symbolic, values[:MAX_EXACT])):
         return tuple(parameter(value, "Each observation") for value in values)
-    points = numbers(values, "data")
-    points = tuple(map(exact, points)) if len(points) <= MAX_EXACT else points
-    for value in set(points) if as_law(model, "The model").discrete else (min(points), max(points)):
+    points: Value
+    if len(values) > MAX_EXACT and not as_law(model, "The model").discrete:
+        points = float_array(values, "data")
+        checked = {float(points.min()), float(points.max())}
+    else:
+        points = numbers(values, "data")
+        points = tuple(map(exact, points)) if len(points) <= MAX_EXACT else points
+        checked = set(points) if as_law(model, "The model").discrete else {min(points), max(points)}
+    for value in checked:
         if (
             model._pdf(value) == 0
             if model.discrete and not isinstance(model, Counting)
@@ -75,21 +80,34 @@ def log_density(model: Law, x: Value) -> Value:
 
 def summed_log_density(model: Law, points: tuple[Value, ...]) -> Value:
     """The log-likelihood as a sympy expression. Its size does not grow with n if sufficient sums exist."""
-    counts = Counter(points)
     if isinstance(model, Finite):
+        counts = Counter(points)
         return sympy.Add(*(n * _log_density(to_sympy(model.pdf(value))) for value, n in counts.items()))
     x, terms = model._variable(), []
     for shape, factor in expand(log_density(model, x), x).items():
         statistic = x**shape.power * sympy.log(x) ** shape.logs * sympy.exp(shape.exponent) * shape.rest
-        terms.append(factor * _sum(statistic, x, counts))
+        terms.append(factor * _sum(statistic, x, points))
     found = sympy.Add(*terms)
     if found.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
         raise StatsError(f"The density of {model} is zero or infinite at one of the observations.")
     return found
 
 
-def power_sum(counts: Counter[Value], k: int) -> Value:
-    """The sum of k-th powers, exact even for floats: a variance is a small difference of such sums."""
+def holds_symbols(points: Value) -> bool:
+    return isinstance(points, tuple) and any(map(is_symbolic, points[:MAX_EXACT]))
+
+
+def power_sum(points: Value, k: int) -> Value:
+    """The sum of k-th powers, kept as a fraction: a variance is a small difference of such sums."""
+    if not isinstance(points, tuple):
+        if k < 0:
+            return float((points ** float(k)).sum())
+        # Sums about the mean lose no digits in floats, and are moved back to zero exactly.
+        centre = float(points.mean())
+        deviations = points - centre
+        sums = [len(points), *(Fraction(float((deviations**j).sum())) for j in range(1, k + 1))]
+        return sum(math.comb(k, j) * Fraction(centre) ** (k - j) * total for j, total in enumerate(sums))
+    counts = Counter(points)
     if k < 0 or any(type(value) not in (int, Fraction, float) for value in counts):
         return sum(n * value**k if k > 0 else divide(n, value**-k) for value, n in counts.items())
     ratios = [value.as_integer_ratio() for value in counts]
@@ -106,13 +124,18 @@ def rounded(value: Value, points: tuple[Value, ...]) -> Value:
     return float(result) if len(points) > MAX_EXACT and not is_symbolic(result) else result
 
 
-def _sum(statistic: Value, x: Value, counts: Counter[Value]) -> Value:
+def _sum(statistic: Value, x: Value, points: Value) -> Value:
     base, power = statistic.as_base_exp()
     if statistic == 1:
-        return sympy.Integer(counts.total())
-    if base == x and power.is_Integer and (power > 0 or 0 not in counts):
-        return to_sympy(power_sum(counts, int(power)))
-    if statistic.free_symbols == {x} and not any(map(is_symbolic, counts)):
+        return sympy.Integer(len(points))
+    if base == x and power.is_Integer and (power > 0 or 0 not in points):
+        return to_sympy(power_sum(points, int(power)))
+    if not isinstance(points, tuple) and statistic == sympy.log(x) and points.min() > 0:
+        import numpy as np
+
+        return sympy.Float(np.log(points).sum())
+    counts = Counter(points if isinstance(points, tuple) else points.tolist())
+    if statistic.free_symbols == {x} and not holds_symbols(points):
         function = as_function(statistic, x)
         total = math.fsum(n * function(float(value)) for value, n in counts.items())
         return sympy.nan if math.isnan(total) else sympy.Float(total)

@@ -21,6 +21,7 @@ from studykit.stats.forms import SECONDS, answer
 from studykit.stats.law import Law
 from studykit.stats.lazy import optimize, sympy
 from studykit.stats.likelihood import (
+    holds_symbols,
     information_matrix,
     is_regular,
     observations,
@@ -29,7 +30,7 @@ from studykit.stats.likelihood import (
     unknowns,
 )
 from studykit.stats.matrices import Matrix, dot, inverse
-from studykit.stats.numbers import Interval, Number, confidence, exact, is_symbolic, option, sqrt
+from studykit.stats.numbers import Interval, Number, confidence, exact, option, sqrt
 from studykit.stats.result import Result
 from studykit.stats.symbols import Value, ends, to_sympy
 
@@ -71,7 +72,7 @@ class _Problem:
                 raise StatsError(f"{model} has no parameter {name}.{suggestion(name, named)}")
             if not may_hold(named[name], to_sympy(exact(value, name))):
                 raise StatsError(f"The null value of {name} must lie inside its domain.")
-        if any(map(is_symbolic, self.points)):
+        if holds_symbols(self.points):
             raise StatsError("A test needs numbers as data.")
         if not is_regular(model, self.symbols):
             raise StatsError(
