@@ -25,6 +25,7 @@ from statsmodels.stats.proportion import proportions_ztest
 
 import studykit
 from studykit import stats as s
+from studykit.stats.symbols import symbol
 
 RESAMPLES = 199
 
@@ -135,7 +136,14 @@ def other_procedures(x, y, X, **_):
         return sm.OLS(y, sm.add_constant(X)).fit()
 
     draws = {"n_resamples": RESAMPLES, "batch": max(1, 1_000_000 // len(x)), "rng": 0}
+    mean, variance = symbol("m"), symbol("v", 0)
     return [
+        ("Normal(0, 1).cdf(x)[1]", lambda: s.Normal(0, 1).cdf(x)[0], lambda: sp.norm.cdf(x)[0]),
+        (
+            'mle(Normal(symbol("m"), symbol("v", 0, inf)), x).estimate[1]',
+            lambda: s.mle(s.Normal(mean, variance), x).estimate[0],
+            lambda: sp.norm.fit(x)[0],
+        ),
         ("standard_error(x)", lambda: s.standard_error(x), lambda: sp.sem(x)),
         ("skewness(x)", lambda: s.skewness(x), lambda: sp.skew(x)),
         ("iqr(x)", lambda: s.iqr(x), lambda: sp.iqr(x)),

@@ -16,7 +16,7 @@ MAX_ATTEMPTS = 1000
 
 @dataclass(frozen=True)
 class Run:
-    """Every step's value for one variant. `rejected` holds the line of each `require` that forced a redraw."""
+    """Every step's value for one variant. `rejected` has the line of each `require` that failed."""
 
     script: Script
     values: dict[str, Value]
