@@ -185,7 +185,10 @@ def _call(node: Call) -> tuple[str, int]:
         return rf"\binom{{{to_latex(node.args[0])}}}{{{to_latex(node.args[1])}}}", _ATOM
     head = _OPERATORS.get(name, rf"\operatorname{{{_escaped(name)}}}") if name else to_latex(node.function)
     keywords = (rf"\mathrm{{{_escaped(word)}}} = {to_latex(value)}" for word, value in node.keywords)
-    return head + _bracketed(", ".join((*map(to_latex, node.args), *keywords))), _POWER
+    args = node.args
+    if name == "Dirichlet" and plain == 1 and isinstance(args[0], Vector):
+        args = args[0].items
+    return head + _bracketed(", ".join((*map(to_latex, args), *keywords))), _POWER
 
 
 def _cases(node: Node) -> str:

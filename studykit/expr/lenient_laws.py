@@ -8,7 +8,7 @@ from studykit.expr.lenient_answers import entries, quantity, read_list
 from studykit.expr.lenient_prose import without_prose
 from studykit.expr.lenient_text import JOIN, bracketed, split
 from studykit.expr.lenient_tokens import quoted
-from studykit.expr.tree import Binary, Call, Name, Node, Number
+from studykit.expr.tree import Binary, Call, Name, Node, Number, Vector
 
 # Each family: its other names, then each parameter's names with the engine's first.
 _VARIANCE = "variance var v sigma2 s2 tau2"
@@ -37,6 +37,7 @@ _FAMILIES = {
     "Laplace": ("doubleexponential", "location loc mu", "scale b"),
     "Logistic": ("", "location loc mu", "scale s"),
     "Finite": ("", "values", "probs"),
+    "Dirichlet": ("dir diri dirich", "alpha a"),
 }
 _BY_NAME = {
     name: family for family, (others, *_) in _FAMILIES.items() for name in (family.lower(), *others.split())
@@ -95,6 +96,8 @@ def read_law(text: str, reader: Reader) -> Call:
 def _with_parameters(family: str, text: str, reader: Reader) -> Call:
     slots = [names.split() for names in _FAMILIES[family][1:]]
     text = re.sub(r"^parameters? ", "", _DF.sub("", text)).strip()
+    if family == "Dirichlet":
+        return call(family, _concentrations(text, reader))
     items = (entries(text, len(slots)) if len(slots) > 1 else [text]) if text else []
     if len(items) != len(slots):
         raise ExpressionError(f"Give the parameters as in {_usage(family)}.")
@@ -110,6 +113,20 @@ def _with_parameters(family: str, text: str, reader: Reader) -> Call:
     if ordered[-1][0] != slots[-1][0]:
         return Call(Name(family), tuple(node for _, node in ordered[:-1]), (ordered[-1],))
     return call(family, *(node for _, node in ordered))
+
+
+def _concentrations(text: str, reader: Reader) -> Vector:
+    """A Dirichlet law's parameters: side by side, as one list, or each with its number, as in `a1=3`."""
+    text = re.sub(r"^(?:alpha|a) ?= ?|^c(?=\(.*,)", "", text, flags=re.IGNORECASE)
+    items = entries(text[1:-1].strip() if bracketed(text) else text, None)
+    if len(items) < 2 or not all(items):
+        raise ExpressionError("Give one parameter for each category, as in Dirichlet(3, 5, 2).")
+    nodes = []
+    for position, (label, value) in enumerate(map(_labelled, items), 1):
+        if label and not re.fullmatch(rf"(?:alpha|a){position}", re.sub(r"\W|_", "", label).lower()):
+            raise ExpressionError("Give the parameters in order, as in Dirichlet(3, 5, 2).")
+        nodes.append(_parameter(value, reader))
+    return Vector(tuple(nodes))
 
 
 def _parameter(text: str, reader: Reader) -> Node:

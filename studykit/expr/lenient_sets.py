@@ -1,7 +1,9 @@
 """Typed sets: members in braces, intervals, inequalities, and unions and intersections of those.
 
 Every set is read as a condition on one variable. Its comparisons have the variable, or its distance from
-a point, on the left; members are `in` a `FiniteSet` and runs of integers `in` a `..` range.
+a point, on the left; members are `in` a `FiniteSet` and runs of integers `in` a `..` range. Only a range in
+words is a chain: `low <= x <= high` for "to", and `low < x < high` for "between". Words leave it unsaid
+whether the ends belong, so the marker must be able to tell them from an inequality.
 """
 
 import re
@@ -33,11 +35,18 @@ _PHRASES = (
         r"\b([a-z]+) ?\(([^()]*)\)(?= ?[<>])",
         lambda found: f"|{found[2]}|" if found[1].lower() == "abs" else found[0],
     ),
-    (r"(?<![\w.])(\d+) ?(?:-|:|to|through) ?(\d+)(?![\w.])(?=$|[,}])(?<![<>=].{0})", r"\1..\2"),
+    (r"(?<![\w.])(\d+) ?(?:-|:|to|through) ?(\d+)(?![\w.])(?=$|[,}])(?<![<>=].{0})", r"\1 to \2"),
 )
 _VARIABLE = re.compile(
     rf"(?:chi\^\{{?2\}}?|(?:sum|Sigma)[ {JOIN}]?\(?\w+\)?"
     rf"|[^\W\d][\w{JOIN}]*(?:_\{{\w+\}})?(?:[- ]bar|\([a-zA-Z]\))?)"
+)
+_SUBJECT = rf"(?:(?:any )?(?:{_VARIABLE.pattern}|values) (?:is |lies |runs |in )?)??"
+_RANGE = re.compile(
+    rf"{_SUBJECT}(?:(?P<strictly>strictly )?(?P<between>between) |from )?"
+    r"(?P<low>\S+(?: [-+*/] \S+)*) (?(between)and|(?:up to|to|through)) (?P<high>\S+(?: [-+*/] \S+)*)"
+    r"(?: \(?(?P<ends>inclusive|exclusive)\)?)?",
+    re.IGNORECASE,
 )
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _X = Name("x")
@@ -90,7 +99,7 @@ class _SetParser:
         if re.search("[<>]|!=", inside):
             return self.union(inside, depth + 1)
         ends = entries(inside, 2)
-        if text[0] == "{" or len(ends) != 2 or ".." in inside:
+        if text[0] == "{" or len(ends) != 2 or re.search(r"\.\.| to ", inside):
             return self.members(inside)
         low, high = (quantity(end, self.reader) for end in ends)
         above = Compare((">=" if text[0] == "[" else ">",), (_X, low))
@@ -98,8 +107,21 @@ class _SetParser:
 
     def members(self, text: str) -> Node:
         text = re.sub(r"(?<![^ ,])(?:etc\.?|and so on)$", "...", re.sub(r"\b\w+ ?= ?", "", text))
-        if len(pieces := split(text, ",")) > 1 and re.search(r"\d\.\.-?\d", text):
+        text = re.sub(r", (?=(?:in|ex)clusive)", " ", text)
+        dashed = re.fullmatch(r"(\d*\.?\d+) ?- ?(\d*\.?\d+)", text)
+        if dashed and float(dashed[1]) < float(dashed[2]):
+            text = f"{dashed[1]} to {dashed[2]}"
+        dotted = re.fullmatch(r"(-?\d+(\.\d+)?) ?\.\.\.? ?(-?\d+(\.\d+)?)", text)
+        if dotted and (dotted[2] or dotted[4]):
+            text = f"{dotted[1]} to {dotted[3]}"
+        decimals = self.reader.decimal_comma or re.search(r"\b0,\d+ \w+ 0,\d", text)
+        pieces = split(text, ", |;" if decimals else "[,;]")
+        if len(pieces) > 1 and re.search(r"\d\.\.-?\d| (?:to|through) |between ", text):
             return _joined("or", [self.members(piece) for piece in pieces])
+        if found := _RANGE.fullmatch(text):
+            return self.range(found)
+        if re.search(r"\b(?:to|through|between|from)\b", text, re.IGNORECASE):
+            raise ExpressionError("Give both ends of the range, as in 2 to 5 or 2 < x < 5.")
         text = re.sub(r"(?<=\d)\.\.\.?(?=-?\d|inf|$)|(?<=,) ?\.{2,}(?=\d)|(?<=\d) \.{2,}", ", ..., ", text)
         items = [item for item in entries(text, None) if item]
         gaps = [position for position, item in enumerate(items) if not item.strip(".")]
@@ -111,6 +133,14 @@ class _SetParser:
         if len(gaps) > 1 or not nodes:
             raise ExpressionError("Use `...` once, as in {4, 5, ...}.")
         return _run(nodes[: gaps[0]], nodes[gaps[0] :])
+
+    def range(self, found: re.Match[str]) -> Node:
+        low, high = (quantity(found[end], self.reader) for end in ("low", "high"))
+        if said := found["strictly"] or found["ends"]:
+            op = "<=" if said.lower() == "inclusive" else "<"
+            return Binary("and", Compare((_FLIPPED[op],), (_X, low)), Compare((op,), (_X, high)))
+        op = "<" if found["between"] else "<="
+        return Compare((op, op), (low, _X, high))
 
     def inequality(self, text: str) -> Node:
         parts = [part.strip() for part in re.split(r"(<=|>=|!=|<|>)", text)]

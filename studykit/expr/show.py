@@ -72,7 +72,8 @@ def written(value: Value) -> Written:
         return Written.block(value.to_markdown())
     if hasattr(value, "family"):
         form = _LAW_NAMES.get(value.family, rf"\text{{{value.family}}}(%s)")
-        return Written.formula(form % ", ".join(map(latex, value.parameters)))
+        parameters = value.alpha if value.family == "Dirichlet" else value.parameters
+        return Written.formula(form % ", ".join(map(latex, parameters)))
     advice = "Put it inside plot(...)." if isinstance(value, Layer) else "Print one of its values."
     raise ExpressionError(f"Cannot print {kind_of(value)} here. {advice}")
 

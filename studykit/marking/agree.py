@@ -78,6 +78,12 @@ def _same_law(key: Any, value: Any) -> bool:
         return False
     if key == value:
         return True
+    if "Dirichlet" in (key.family, value.family):
+        return (
+            key.family == value.family
+            and len(key.alpha) == len(value.alpha)
+            and all(_same_law(key.marginal(i + 1), value.marginal(i + 1)) for i in range(len(key.alpha)))
+        )
     if not values.symbols_of([key, value]):
         points = key.quantile(_AREAS)
         return _same_numbers(values.floats(key.pdf(points)), values.floats(value.pdf(points)), "probability")

@@ -115,8 +115,12 @@ def _names_options(text: str, key: Key) -> bool:
 
 
 def _counts(tree: Node) -> bool:
-    """Whether a set is given by its members, and they are whole numbers."""
+    """Whether a set is given by its members or as `2 to 5`, and they are whole numbers."""
     groups = [node for node in walk(tree) if isinstance(node, Compare)]
+    ranges = [group for group in groups if group.ops == ("<=", "<=")]
+    if not all(typed_value(end).value.is_integer() for group in ranges for end in group.operands[::2]):
+        return False
+    groups = [group for group in groups if group not in ranges]
     if any(group.ops != ("in",) for group in groups):
         return False
     members = [group.operands[1] for group in groups]

@@ -1,6 +1,7 @@
 """Marking of finite sets and regions."""
 
 import math
+from dataclasses import replace
 
 from studykit.errors import ExpressionError
 from studykit.expr.tree import Binary, Call, Compare, FiniteSet, Node, SetBuilder, Unary, walk
@@ -11,6 +12,7 @@ from studykit.marking.texts import set_tree, typed_bound
 from studykit.stats.regions import Region, Span
 
 _INF = math.inf
+_SAY_ENDS = "Say whether the ends are included, as in 2 < x <= 5."
 
 
 class SetAnswer:
@@ -19,6 +21,7 @@ class SetAnswer:
         self.domain = key.symbols[0] if key.symbols else Domain("x")
         self.typed: dict[float, Typed] = {}
         """Each number that was typed, with its digits."""
+        self.tree = tree
         self.region = self.region_of(tree)
         self._is_interval = any(isinstance(node, Binary) and node.op == "and" for node in walk(tree))
         if key.text and self._is_interval and not self.region:
@@ -34,6 +37,8 @@ class SetAnswer:
 
     def objection(self) -> str:
         expected = self.region_of(set_tree(self.key.text))
+        if self._lacks_only_its_ends(expected):
+            return _SAY_ENDS
         if self.key.components:
             return (
                 more_digits(self._ends(), self.key)
@@ -61,6 +66,15 @@ class SetAnswer:
             ):
                 return "The answer is a finite set. List its members."
         return ""
+
+    def _lacks_only_its_ends(self, expected: Region) -> bool:
+        """Whether a range of reals in words is right, but for ends that it neither took nor left."""
+        spoken = any(isinstance(node, Compare) and len(node.ops) == 2 for node in walk(self.tree))
+        if not spoken or self.domain.integer:
+            return False
+        if self.key.components:
+            return SetAnswer(self.tree, replace(self.key, loose_ends=True)).matches(self.key)
+        return [span[:2] for span in self.region.spans] == [span[:2] for span in expected.spans]
 
     def region_of(self, tree: Node) -> Region:
         """The set within the variable's domain."""
@@ -92,6 +106,8 @@ class SetAnswer:
                 return self._members([self._number(item) for item in items])
             case Compare(("in",), (_, Binary(_, low, high))):
                 return self._run(self._number(low), self._number(high))
+            case Compare((op, _), (low, _, high)):
+                return self._range(self._number(low), self._number(high), closed=op == "<=")
             case Compare((op,), (Call(_, (inside,)), bound)):
                 return self._distance(op, inside, self._number(bound))
             case Compare((op,), (_, bound)):
@@ -112,6 +128,13 @@ class SetAnswer:
         if not high - low <= 1000:
             raise ExpressionError("The variable is not confined to whole numbers here. Use an inequality.")
         return Region.points(range(math.ceil(low), math.floor(high) + 1))
+
+    def _range(self, low: float, high: float, *, closed: bool) -> Region:
+        if low > high:
+            raise ExpressionError("Put the lower end of the range first.")
+        if self.domain.integer and not closed:
+            raise ExpressionError(_SAY_ENDS)
+        return _half_line(">=" if closed else ">", low) & _half_line("<=" if closed else "<", high)
 
     def _distance(self, op: str, inside: Node, radius: float) -> Region:
         centre = 0.0

@@ -132,6 +132,8 @@ def _canonical(tree: Node) -> Side:
                 family, parameters = build_law(tree, calculator, point).canonical()
             except StatsError as error:
                 raise Undefined(str(error)) from None
+            if family == "Dirichlet" and len(parameters[0]) == 2:
+                family = "Beta"
             code = list(MODULE_OF).index(family)
             return [calculator.mp.mpf(float(x)) for x in (code, *_flat(parameters))]
 

@@ -13,8 +13,10 @@ from studykit.expr.script import Script
 from studykit.marking.agree import agree
 from studykit.marking.follow import follow_through
 from studykit.marking.freeze import freeze
-from studykit.marking.judge import choice_text, judge
+from studykit.marking.judge import choice_text, judge, preview
 from studykit.marking.key import Key, Tolerance
+from studykit.stats.continuous import Beta
+from studykit.stats.multivariate import Dirichlet
 
 FILLS = "x = [502.1, 498.7, 504.4, 503.2, 499.9, 505.3, 501.8]"  # mean 502.2, s 2.35655, t 2.46999, p 0.04846
 T_TEST = (
@@ -54,6 +56,8 @@ EVERY_KIND = [
     "distribution a = Gamma(n + 1, s)",
     "distribution a = Normal(1/3, sqrt(2))",
     "distribution a = Finite([0, 1, 3], [0.2, 0.3, 0.5])",
+    "distribution a = Dirichlet([3, 1/2, sqrt(2)])",
+    "distribution a = Dirichlet([n + 1, s, 2])",
     "distribution a = Hypergeometric(20, 5, 4)",
     'choice a = {"2": false, "1": true}',
     'choices a = {"a, b": true, "$x > 1$; or not": true, "c": false}',
@@ -167,6 +171,31 @@ def test_sets_are_compared_within_their_variable_s_domain():
     assert statuses(top, "x >= 9", "{9, 10}", "x > 9") == ["correct", "correct", "incorrect"]
     assert statuses(tails, "|z| >= 1.645", "|z| > 1.65", "|z| > 1.96") == ["correct", "correct", "incorrect"]
     assert statuses(low, "θ < 2", "(0, 2)", "[0, 2]", "(1, 2)") == ["correct"] * 3 + ["incorrect"]
+
+
+def test_a_range_in_words_answers_a_set_of_reals():
+    _, loose, strict = frozen(
+        SYMBOLS, "set a = {theta: 0.25 < theta < 0.7}\nset b = {theta: 0.25 < theta <= 0.7} exactly"
+    )
+    typed = ("0.25 to 0.7", "between 0.25 and 0.7", "0.25 to 0.8")
+    assert statuses(loose, *typed) == ["correct", "correct", "incorrect"]
+    assert statuses(strict, *typed) == ["invalid", "invalid", "incorrect"]
+    assert "ends are included" in judge(typed[0], strict).message
+    assert preview(typed[0], loose) != ""
+
+
+def test_a_dirichlet_answer_has_slips_a_verify_and_follow_through():
+    run, law, means = frozen(
+        "",
+        "distribution law = Dirichlet([3, 5, 2])\nslip law = Dirichlet([2, 4, 1]): Add the prior.",
+        "list means = law.mean",
+    )
+    assert law.display == r"$\text{Dirichlet}(3, 5, 2)$"
+    assert preview("Dir(3,5,2)", law) == r"\operatorname{Dirichlet}\left(3, 5, 2\right)"
+    assert judge("Dir(2, 4, 1)", law).message == "Add the prior."
+    assert follow_through("0.25, 0.25, 0.5", means, run, [(law, "Dir(1, 1, 2)")]).follows
+    others = [Dirichlet([3, 5, 2 + 1e-12]), Dirichlet([3, 2, 5]), Dirichlet([3, 7]), Beta(3, 7)]
+    assert [agree(other, run, run.script.answers[0]) for other in others] == [True, False, False, False]
 
 
 def test_choice_text_is_safe_from_labels_that_look_like_numbers():
