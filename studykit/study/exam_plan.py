@@ -4,6 +4,7 @@ from datetime import date
 from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
+from studykit.bulk import collector_paused
 from studykit.errors import StudykitError
 from studykit.store import sql
 from studykit.store.database import array
@@ -117,7 +118,8 @@ class ExamPlan:
         # The day's choice is kept, so that it has an end and is the same in every sitting.
         saved = collection.state.get("plan_day")
         if not saved or saved["day"] != day or saved["topics"] != list(scope.topics):
-            reviews, new = self._choose(exam)
+            with collector_paused():
+                reviews, new = self._choose(exam)
             saved = {"day": day, "topics": list(scope.topics), "reviews": reviews, "new": new}
             collection.state.set("plan_day", saved)
         forgotten = [card for (card,) in collection.database.run(sql.FORGOTTEN, day=day)]
