@@ -1,8 +1,13 @@
-"""Making very many objects at once."""
+"""Making very many objects or rows at once."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+
+_ROWS_AT_ONCE = 200
+
+# `make(Class, fields)` gives a named tuple in a third of the time of `Class(*fields)`. Defaults do not apply.
+make = tuple.__new__
 
 
 @contextmanager
@@ -15,3 +20,18 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_running:
             gc.enable()
+
+
+def in_batches(insert: str, values: Sequence[object]) -> Iterator[tuple[str, Sequence[object]]]:
+    """A one-row INSERT as statements of many rows, which take half the time. `values` runs row by row.
+
+    The caller's transaction must undo a failure. OR FAIL spares SQLite copying each page that a statement
+    changes in order to undo that statement alone.
+    """
+    row = insert.rpartition("VALUES")[2]
+    insert, width = insert.replace("INSERT INTO", "INSERT OR FAIL INTO", 1), row.count("?")
+    full = insert + f",{row}" * (_ROWS_AT_ONCE - 1)
+    for start in range(0, len(values), _ROWS_AT_ONCE * width):
+        some = values[start : start + _ROWS_AT_ONCE * width]
+        rows = len(some) // width
+        yield full if rows == _ROWS_AT_ONCE else insert + f",{row}" * (rows - 1), some

@@ -9,10 +9,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, repeat
+from operator import add
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+from studykit.bulk import make
 from studykit.errors import LimitError, StudykitError, suggestion
 from studykit.text import read_text
 
@@ -46,19 +48,19 @@ class Row(NamedTuple):
 def split_rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
     """Every row that is not blank. A line whose quotes do not pair up is taken as it stands."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    lines = [f"{line}\n" for line in text.split("\n")]
+    lines = text.split("\n")
     done = 0
     while done < len(lines):
         if len(separator) == 1:
             start = done
-            remaining = map(lines.__getitem__, range(start, len(lines)))
+            remaining = map(add, map(lines.__getitem__, range(start, len(lines))), repeat("\n"))
             reader = csv.reader(
                 remaining, delimiter=separator, strict=True, skipinitialspace=separator != " "
             )
             try:
                 for cells in reader:
-                    if any(cells := [cell.strip() for cell in cells]):
-                        yield Row(first_line + done, cells)
+                    if any(cells := [*map(str.strip, cells)]):
+                        yield make(Row, (first_line + done, cells))
                     done = start + reader.line_num
                 return
             except csv.Error:

@@ -13,6 +13,8 @@ MAX_NESTING = 20
 
 OPENER = re.compile(r"\{\{[cC](\d{1,5}(?:,\d{1,5})*)::")
 _TOKEN = re.compile(rf"{OPENER.pattern}|\{{\{{([cC]\d+:)|\\.|\{{|\}}|::", re.DOTALL)
+# Text whose only braces are those of clozes side by side, which is most and needs no parsing.
+_FLAT = re.compile(r"(?:[^{\\]*+\{\{c\d{1,5}::[^{}\\]*+\}\})*+[^{]*+")
 
 
 class Cloze(NamedTuple):
@@ -71,6 +73,8 @@ def walk(pieces: list[str | Cloze]) -> Iterator[Cloze]:
 
 
 def numbers(text: str) -> set[int]:
+    if _FLAT.fullmatch(text):
+        return {int(number) for found in OPENER.findall(text) for number in found.split(",")}
     return {number for cloze in walk(parse(text)) for number in cloze.numbers}
 
 

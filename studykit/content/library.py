@@ -4,37 +4,44 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from studykit.bulk import collector_paused
 from studykit.content import folders, reader
-from studykit.content.model import Contents, Deck, DeckFile, Fault, Item, Topic
+from studykit.content.model import Contents, Deck, DeckFile, Entry, Fault, Item, Topic
 from studykit.errors import StudykitError, suggestion
 from studykit.locations import bundled_decks
 
 _BUNDLED = bundled_decks()
+_T = TypeVar("_T", Item, Entry)
+Found = tuple[list[Topic], list[_T], list[Fault]]
 
 
 def merge(files: Iterable[tuple[DeckFile, Contents]]) -> Contents:
+    return Contents(*winners(files))
+
+
+def winners(files: Iterable[tuple[DeckFile, Found[_T]]]) -> Found[_T]:
     """Join files given in their deck's order.
 
     The learner's copy of a bundled item takes its place. Any other repeat is a fault, and the first stays.
     """
     topics: dict[str, Topic] = {}
-    items: dict[str, Item] = {}
+    items: dict[str, _T] = {}
     faults: list[Fault] = []
     bundled: set[Path] = set()
-    for file, contents in files:
-        faults += contents.faults
+    for file, (its_topics, its_items, its_faults) in files:
+        faults += its_faults
         if file.bundled:
             bundled.add(file.path)
-        for topic in contents.topics:
+        for topic in its_topics:
             first_topic = topics.setdefault(topic.key, topic)
             if first_topic.file in bundled and not file.bundled:
                 topics[topic.key] = _amended(first_topic, topic)
             elif first_topic is not topic:
                 message = f"The topic {topic.id} is also {first_topic.file}. Rename one of the files."
                 faults.append(Fault(topic.file, 1, message))
-        for item in contents.items:
+        for item in its_items:
             first = items.setdefault(item.id, item)
             if first is item:
                 continue
@@ -46,7 +53,7 @@ def merge(files: Iterable[tuple[DeckFile, Contents]]) -> Contents:
                     "Change this heading, or add an id of its own after it, as in {#another-id}."
                 )
                 faults.append(Fault(item.file, item.line, message))
-    return Contents(list(topics.values()), list(items.values()), faults)
+    return list(topics.values()), list(items.values()), faults
 
 
 def _amended(bundled: Topic, own: Topic) -> Topic:

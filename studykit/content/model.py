@@ -63,6 +63,27 @@ class Item(NamedTuple):
     def slug(self) -> str:
         return self.id.rpartition("/")[2]
 
+    @property
+    def source(self) -> str:
+        """Its text for editing, with its id written out so that a new heading keeps its history."""
+        return f"{heading_line(self.heading, self.slug)}\n{self.body}\n"
+
+
+def heading_line(heading: str, slug: str) -> str:
+    return f"## {' '.join(heading.split())} {{#{slug}}}" if heading else f"## {{#{slug}}}"
+
+
+class Entry(NamedTuple):
+    """What the working copy keeps of an item, which is a third of the size."""
+
+    id: str
+    file: Path
+    line: int
+    tags: tuple[str, ...]
+    source: str
+    clozes: tuple[int, ...]
+    is_problem: bool
+
 
 class Topic(NamedTuple):
     """One deck file. `needs` is as written there; `Library.needs` resolves it."""

@@ -1,14 +1,16 @@
 """From the text of a deck file to its topic, items and faults."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
 
-from studykit.bulk import collector_paused
+from studykit.bulk import collector_paused, make
 from studykit.content import cloze, scanner
-from studykit.content.model import Code, Contents, DeckFile, Fault, Item, Part, Topic
+from studykit.content.model import Code, Contents, DeckFile, Entry, Fault, Item, Part, Topic
 from studykit.content.names import slug
 from studykit.content.scanner import Mark
 from studykit.errors import DeckError, StudykitError
@@ -27,32 +29,97 @@ _LOOSE_LABEL = re.compile(r"\n[ \t]*\**(?:(q)(?:uestion)?|a(?:nswer)?)\** ?[:：
 _NO_MARK = r"(?! *+(?:[\\#`~<-]|[QA]:|(?i:tags|needs) ?:))"
 _WORDS = rf"[^\s`~].*+(?:\n{_NO_MARK}.*+)*+"
 _SIMPLE_CARD = re.compile(rf"\n(?:tags: (.*+)\n)?(?:Q: ({_WORDS})\nA: ({_WORDS})|{_NO_MARK}({_WORDS}))")
+# The same, just as an import writes it, so that nothing in it needs trimming.
+_TRIM_WORDS = rf"[^\s`~].*+(?:\n++{_NO_MARK}.++)*+(?<=\S)"
+_IMPORTED_CARD = re.compile(
+    rf"## \{{#([\w-]++)\}}\n(?:tags: (.*+)\n)?+Q: ({_TRIM_WORDS})\nA: ({_TRIM_WORDS})\n"
+)
+
+_T = TypeVar("_T")
 
 
 def read_file(file: DeckFile, only: str | None = None) -> Contents:
-    try:
-        text = read_text(file.path, max_megabytes=MAX_MEGABYTES)
-    except OSError as error:
-        return Contents([], [], [Fault(file.path, 1, f"This file cannot be read: {error.strerror}.")])
-    except StudykitError as error:
-        return Contents([], [], [Fault(file.path, 1, str(error))])
-    return parse(text, file, only)
+    text = _text(file.path)
+    return parse(text, file, only) if isinstance(text, str) else Contents([], [], [text])
+
+
+def read_entries(file: DeckFile, path: Path) -> tuple[list[Topic], list[Entry], list[Fault]]:
+    """Read a file for the working copy. It lies at `path`, which need not be its final place."""
+    text = _text(path)
+    if not isinstance(text, str):
+        return [], [], [text]
+    text = f"\n{text}"
+    deck, place, pieces = file.deck, file.path, scanner.split_at_headings(text)
+    del text
+
+    def imported(card: re.Match[str], line: int) -> Entry:
+        tags = _names(card[2]) if card[2] else ()
+        return make(Entry, (f"{deck}/{card[1]}", place, line, tags, card.string, (), False))
+
+    def other(section: str, line: int) -> Entry:
+        item = _item(section, file, line)
+        return Entry(item.id, place, line, item.tags, item.source, item.clozes, item.kind == "problem")
+
+    return _read(pieces, file, imported, other)
 
 
 def parse(text: str, file: DeckFile, only: str | None = None) -> Contents:
     """Read a whole file, or with `only` just its topic and the items with that slug."""
-    pieces = sections(text)
+    path, deck, topic, root, _ = file
+
+    def imported(card: re.Match[str], line: int) -> Item:
+        name, tags, front, back = card.groups()
+        first = line + (1 if tags is None else 2)
+        part = make(Part, (front, back, None, first, first + 1 + front.count("\n")))
+        return make(Item, (
+            f"{deck}/{name}", deck, topic, "card", "", "", None, (part,), _names(tags) if tags else (),
+            path, line, root, (), card.string[len(name) + 7 : -1], line + 1,
+        ))  # fmt: skip
+
+    pieces = scanner.split_at_headings(f"\n{text}")
+    return Contents(*_read(pieces, file, imported, lambda section, line: _item(section, file, line), only))
+
+
+def _text(path: Path) -> str | Fault:
+    try:
+        return read_text(path, max_megabytes=MAX_MEGABYTES)
+    except OSError as error:
+        return Fault(path, 1, f"This file cannot be read: {error.strerror}.")
+    except StudykitError as error:
+        return Fault(path, 1, str(error))
+
+
+def _read(
+    pieces: list[str],
+    file: DeckFile,
+    imported: Callable[[re.Match[str], int], _T],
+    other: Callable[[str, int], _T],
+    only: str | None = None,
+) -> tuple[list[Topic], list[_T], list[Fault]]:
     faults: list[Fault] = []
-    topic = _topic(next(pieces)[1], file, faults if only is None else [])
-    items = []
+    numbered = _numbered(pieces)
+    topic = _topic(pieces[0], file, faults if only is None else [])
+    if only is not None:
+        numbered = ((line, piece) for line, piece in numbered if slug_of(f"\n{piece}") == only)
+    found, match = [], _IMPORTED_CARD.fullmatch
     with collector_paused():
-        for line, section in pieces:
+        for line, piece in numbered:
             try:
-                if only is None or slug_of(section) == only:
-                    items.append(_item(section, file, line))
+                if (card := match(piece)) and ("{" not in card[3] or "{{" not in card[3]):
+                    found.append(imported(card, line))
+                else:
+                    found.append(other(f"\n{piece}", line))
             except DeckError as error:
                 faults.append(Fault(file.path, error.line, str(error)))
-    return Contents([topic], items, faults)
+    return [topic], found, faults
+
+
+def _numbered(pieces: list[str]) -> Iterator[tuple[int, str]]:
+    """Each item's line and text."""
+    line = 1 + pieces[0].count("\n")
+    for piece in islice(pieces, 1, None):
+        yield line, piece
+        line += piece.count("\n") + 1
 
 
 def parse_item(source: str, file: DeckFile, line: int = 1) -> Item:
@@ -67,12 +134,10 @@ def parse_item(source: str, file: DeckFile, line: int = 1) -> Item:
 
 def sections(text: str) -> Iterator[tuple[int, str]]:
     """The text above the first item, then each item: its line number, and a newline plus its text."""
-    text = f"\n{text}"
-    line = 1
-    for start, end in pairwise(chain([0], scanner.headings(text), [len(text)])):
-        section = text[start:end]
-        yield line, section
-        line += section.count("\n")
+    pieces = scanner.split_at_headings(f"\n{text}")
+    yield 1, pieces[0]
+    for line, piece in _numbered(pieces):
+        yield line, f"\n{piece}"
 
 
 def split_heading(section: str) -> tuple[str, str | None, str]:
@@ -102,7 +167,8 @@ def _item(section: str, file: DeckFile, line: int) -> Item:
         stem, parts, clozes, stem_line = simple
         return Item(
             f"{file.deck}/{name}", file.deck, file.topic, "card", heading, stem, None, parts,
-            _names(card[1]) if card[1] else (), file.path, line, file.root, clozes, body[1:].rstrip(), stem_line,
+            _names(card[1]) if card[1] else (), file.path, line, file.root, clozes, body[1:].rstrip(),
+            stem_line,
         )  # fmt: skip
     try:
         draft = _Draft.of(body, line)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 _FENCE = r"(?P<fence>(?P<ticks>`{3,}+(?![^\n`]*`)|~{3,}+)(?P<info>[^\n]*))"
@@ -24,6 +25,7 @@ ALL = re.compile(
     ))""",
     re.VERBOSE,
 )
+_BEFORE_HEADING = re.compile(r"\n(?= {0,3}+##(?!#))")
 _FENCE_HERE = re.compile(_FENCE)
 _NOT_CODE = re.compile(r"\n(?:## |[QA]:)")
 SCRIPTS = ("given", "answer")
@@ -63,11 +65,13 @@ def marks(text: str, pattern: re.Pattern[str] = ALL) -> Iterator[Mark]:
         at = mark.end
 
 
-def headings(text: str) -> Iterator[int]:
-    """The place of the newline before each item's heading."""
-    if "```" in text or "~~~" in text or "<!--" in text:
-        return (mark.start for mark in marks(text, OUTLINE) if mark.kind == "heading")
-    return map(re.Match.start, OUTLINE.finditer(text))
+def split_at_headings(text: str) -> list[str]:
+    """The text above the first item, then each item less the newline before it. `text` starts with one."""
+    # Looking for one character is many times quicker than for three.
+    if any(opener[0] in text and opener in text for opener in ("```", "~~~", "<!--")):
+        cuts = [mark.start for mark in marks(text, OUTLINE) if mark.kind == "heading"] + [len(text)]
+        return [text[: cuts[0]], *(text[start + 1 : end] for start, end in pairwise(cuts))]
+    return _BEFORE_HEADING.split(text)
 
 
 @lru_cache(maxsize=16)

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from studykit.content import folders, reader, scanner
 from studykit.content.library import Library
-from studykit.content.model import DeckFile, Item, Part
+from studykit.content.model import DeckFile, Item, Part, heading_line
 from studykit.content.names import file_name
 from studykit.errors import DeckError, StudykitError
 from studykit.text import read_text
@@ -24,10 +24,6 @@ def item_text(
     return f"{heading_line(heading, slug)}\n{card_body(stem, parts, tags)}\n"
 
 
-def heading_line(heading: str, slug: str) -> str:
-    return f"## {' '.join(heading.split())} {{#{slug}}}" if heading else f"## {{#{slug}}}"
-
-
 def card_body(stem: str, parts: Sequence[Part], tags: Sequence[str] = (), remark: str = "") -> str:
     """The text below the heading. A `remark` goes under the answer of a stem with clozes."""
     lines = [f"tags: {', '.join(tags)}"] if tags else []
@@ -40,6 +36,13 @@ def card_body(stem: str, parts: Sequence[Part], tags: Sequence[str] = (), remark
     return "\n".join(lines)
 
 
+def pair_body(front: str, back: str, tags: Sequence[str] = ()) -> str:
+    """The `card_body` of one question and answer, neither of which has space at its ends."""
+    if "\n" in front or "\n" in back or front[:1] in "`~" or back[:1] in "`~":
+        return card_body("", [Part(front, back)], tags)
+    return f"tags: {', '.join(tags)}\nQ: {front}\nA: {back}" if tags else f"Q: {front}\nA: {back}"
+
+
 def _labelled(label: str, text: str) -> str:
     text = text.strip()
     if "\n" not in text and not text.startswith(("```", "~~~")):
@@ -47,11 +50,6 @@ def _labelled(label: str, text: str) -> str:
     escaped = scanner.escape(text)
     starts_block = escaped.startswith(("\\", "```", "~~~", "|", "- ", "1. ", "#", ">"))
     return f"{label}\n{escaped}" if starts_block else f"{label} {escaped}"
-
-
-def source(item: Item) -> str:
-    """An item's text for editing, with its id written out so that a new heading keeps its history."""
-    return f"{heading_line(item.heading, item.slug)}\n{item.body}\n"
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -107,7 +105,7 @@ def replace_item(home: Path, item: Item, text: str) -> Item:
 
 def editable(home: Path, item: Item) -> Item:
     """The item in a file that the learner may change."""
-    return item if _is_own(home, item) else replace_item(home, item, source(item))
+    return item if _is_own(home, item) else replace_item(home, item, item.source)
 
 
 def remove_item(home: Path, item: Item) -> None:

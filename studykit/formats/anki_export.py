@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from hashlib import blake2b
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from studykit.bulk import collector_paused
+from studykit.bulk import collector_paused, in_batches
 from studykit.content.model import Item
 from studykit.formats.anki_notes import Fields
 from studykit.formats.output import new_file
@@ -28,6 +29,9 @@ _COLUMNS = {
     "cards": "nid did ord mod usn type queue due ivl factor reps lapses left odue odid flags data:text",
     "revlog": "cid usn ease ivl lastIvl factor time type",
 }
+# Anki fills in the sort field and its checksum as it imports.
+_ADD_NOTE = "INSERT INTO notes VALUES (?, ?, ?, ?, -1, ?, ?, '', 0, 0, '')"
+_ADD_CARD = "INSERT INTO cards VALUES (?, ?, ?, ?, ?, -1, 0, 0, ?, 0, 0, 0, 0, 0, 0, 0, 0, '')"
 _STYLE = """\
 .card { font: 20px/1.45 sans-serif; text-align: left; max-width: 42em; margin: 1em auto; padding: 0 1em; }
 .cloze { font-weight: bold; color: #2a6fdb; }
@@ -82,8 +86,8 @@ class _Writer:
         self._decks: dict[str, int] = {"Default": 1}
         self._topics: dict[tuple[str, str], int] = {}
         self._turns: Counter[str] = Counter()
-        self._notes: list[tuple[object, ...]] = []
-        self._cards: list[tuple[int, ...]] = []
+        self._notes: list[object] = []
+        self._cards: list[int] = []
         db.executescript("pragma journal_mode = off; pragma synchronous = off")
         for table, names in _COLUMNS.items():
             columns = (
@@ -106,13 +110,13 @@ class _Writer:
         note, deck = self._first_id + self.count, self._deck(item)
         self.count += 1
         guid, tags = blake2b(name.encode(), digest_size=8).hexdigest(), f" {' '.join(item.tags)} "
-        self._notes.append((note, guid, kind, self._now, tags, f"{front}\x1f{back}"))
+        self._notes += (note, guid, kind, self._now, tags, f"{front}\x1f{back}")
         # One variant's solution gives away the next, so they are far apart in the queue.
         position = self.count + max(0, self._turns.get(item.id, 0) - 1) * 1000
         for number in item.clozes or (1,):
-            self._cards.append((self._next_card, note, deck, number - 1, self._now, position))
+            self._cards += (self._next_card, note, deck, number - 1, self._now, position)
             self._next_card += 1
-        if len(self._notes) == _BATCH:
+        if self.count % _BATCH == 0:
             self._flush()
 
     def _deck(self, item: Item) -> int:
@@ -127,11 +131,8 @@ class _Writer:
         return self._topics[item.deck, item.topic]
 
     def _flush(self) -> None:
-        # Anki fills in the sort field and its checksum as it imports.
-        self._db.executemany("insert into notes values (?, ?, ?, ?, -1, ?, ?, '', 0, 0, '')", self._notes)
-        self._db.executemany(
-            "insert into cards values (?, ?, ?, ?, ?, -1, 0, 0, ?, 0, 0, 0, 0, 0, 0, 0, 0, '')", self._cards
-        )
+        for statement in chain(in_batches(_ADD_NOTE, self._notes), in_batches(_ADD_CARD, self._cards)):
+            self._db.execute(*statement)
         self._notes, self._cards = [], []
 
     def finish(self) -> None:

@@ -17,6 +17,7 @@ from studykit.render.math.macros import DEFINERS
 
 _NOT_PROSE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\\`*_$&<>\[|~]")
 _BLOCK_START = re.compile(r"[-+#=\s]|\d+[.)]|\Z")
+_PROSE = re.compile(rf"(?:(?!{_BLOCK_START.pattern})[^{_NOT_PROSE.pattern[1:]}++)?")
 _SIMPLE_MARKUP = re.compile(
     r"""\$(?<![^ (]\$)([^\s$`|\x00-\x1f][^$`|\x00-\x1f]*+)(?<![\s\\])\$(?![^ .,;:?)])
       | \*(?<![^ ]\*)(\*?)([^\W_][^*]*+)(?<=[^\W_])\*\2(?![^ .,;:?])""",
@@ -98,8 +99,8 @@ def simple_html(markdown: str) -> str | None:
 
     Most imported cards are no more than that, and a Markdown parser takes twenty times as long over them.
     """
-    if not _NOT_PROSE.search(markdown):
-        return None if markdown and _BLOCK_START.match(markdown) else markdown
+    if _PROSE.fullmatch(markdown):
+        return markdown
     lines = []
     for line in markdown.split("  \n"):
         pieces = _SIMPLE_MARKUP.split(line)

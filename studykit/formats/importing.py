@@ -3,10 +3,11 @@
 import zipfile
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 
-from studykit.bulk import collector_paused
+from studykit.bulk import collector_paused, make
 from studykit.content import folders
 from studykit.content.names import file_name
 from studykit.errors import StudykitError
@@ -68,7 +69,7 @@ def import_file(
             if not source.notes:
                 raise StudykitError(" ".join([f"No cards were found in {path}.", *source.notices.lines()]))
             staged, histories = _stage(source, _editions(collection, source, deck), intake.folder)
-            source.notes.clear()  # Compiling needs the memory.
+            del source.notes[:], source.histories[:]  # Compiling needs the memory.
         reviews = (
             intake.count_new_reviews(histories) if dry_run else intake.commit(histories, storing).reviews
         )
@@ -85,16 +86,15 @@ def _share(progress: Progress | None, start: int, end: int) -> Progress:
 def _stage(source: Source, editions: list[Edition], folder: Path) -> tuple[ImportReport, list[History]]:
     tally, media, decks = Tally(), set(), {}
     for edition in editions:
-        decks.update(dict.fromkeys(edition.merge(tally), edition.id))
+        slugs = edition.merge(tally)
+        decks.update(dict.fromkeys(slugs if source.histories else (), edition.id))
     unused = source.media.writers.keys() - {name for edition in editions for name in edition.images}
     for edition in editions:
         media |= edition.stage_media(
             source.media, edition.images | (unused if edition is editions[0] else set()), folder
         )
         edition.stage(folder)
-    histories = [
-        History(f"{decks[h.item_id]}/{h.item_id}", *h[1:]) for h in source.histories if h.item_id in decks
-    ]
+    histories = [make(History, (f"{decks[h[0]]}/{h[0]}", *h[1:])) for h in source.histories if h[0] in decks]
     ids, notices = [edition.id for edition in editions], source.notices.lines()
     return ImportReport(
         tally.cards, 0, len(media), tally.updated, tally.unchanged, ids, notices, False
@@ -122,7 +122,7 @@ def _editions(collection: Collection, source: Source, chosen: str | None) -> lis
     shelf, decks = collection.home / "decks", collection.library.decks
     editions: dict[str, Edition] = {}
     holders: dict[str, Edition] = {}
-    if any(note.has_id for note in source.notes):
+    if any(map(attrgetter("has_id"), source.notes)):
         for ledger in sorted(shelf.glob(f"*/{LEDGER}")):
             name = ledger.parent.name
             editions[name] = Edition(ledger.parent, collection.library.title(name), source.notices)

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
+from studykit.bulk import in_batches
 from studykit.errors import DamagedError, StorageError
 from studykit.store import sql
 
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
 FILE_NAME = "collection.db"
 # Another copy of the program holds the lock for longest while it imports a large package.
 PATIENCE_SECONDS = 120
-
-_ROWS_AT_ONCE = 200
 
 
 def array(values: Iterable[int | str]) -> str:
@@ -130,12 +129,10 @@ class Database:
         self._guard(self.driver.executemany, statement if isinstance(statement, str) else statement.sql, rows)
 
     def insert_many(self, statement: Prepared, values: Sequence[object]) -> None:
-        """`values` holds one row after another. Many rows to a statement take half the time of `run_many`."""
-        row = statement.sql.rpartition("VALUES")[2]
-        width = row.count("?")
-        for start in range(0, len(values), _ROWS_AT_ONCE * width):
-            some = values[start : start + _ROWS_AT_ONCE * width]
-            self._guard(self.driver.execute, statement.sql + f",{row}" * (len(some) // width - 1), some)
+        """`values` holds one row after another."""
+        with self.writing:
+            for text, some in in_batches(statement.sql, values):
+                self._guard(self.driver.execute, text, some)
 
     def explain(self, error: BaseException) -> BaseException:
         """The error to raise for one of SQLite's. A damaged file is set aside on the way."""

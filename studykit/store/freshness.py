@@ -25,9 +25,9 @@ def stored_faults(database: Database) -> list[Fault]:
     ]
 
 
-def signature(file: DeckFile) -> str:
+def signature(file: DeckFile, staged: Path | None = None) -> str:
     try:
-        status = file.path.stat()
+        status = (staged or file.path).stat()
     except OSError:
         return ""
     changes = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"

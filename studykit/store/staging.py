@@ -2,9 +2,12 @@
 
 import shutil
 import time
+from collections.abc import Container
 from pathlib import Path
 from tempfile import mkdtemp
 
+from studykit.content import folders
+from studykit.content.model import Deck
 from studykit.store.database import Database
 from studykit.store.state import State
 
@@ -22,6 +25,22 @@ def promise(database: Database, folder: Path) -> None:
     """Call within the transaction. Once that commits, any process will move the files into place."""
     state = State(database)
     state.set(_KEY, [*state.get(_KEY, []), folder.name])
+
+
+def new_decks(folder: Path, home: Path, taken: Container[str]) -> tuple[list[Deck], dict[Path, Path]]:
+    """The staged decks that will be moved whole, as they will stand, and where each of their files is now.
+
+    Moving a folder leaves its files' signatures alone, so they can be compiled beforehand.
+    """
+    decks: list[Deck] = []
+    staged: dict[Path, Path] = {}
+    for deck in folders.decks_in(folder, bundled=False):
+        now, root = folder / deck.id, home / "decks" / deck.id
+        if deck.id not in taken and now.is_dir() and not root.exists():
+            files = [file._replace(path=root / file.path.relative_to(now), root=root) for file in deck.files]
+            staged |= {file.path: old.path for file, old in zip(files, deck.files, strict=True)}
+            decks.append(deck._replace(files=tuple(files)))
+    return decks, staged
 
 
 def finish(database: Database) -> None:

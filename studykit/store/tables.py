@@ -121,6 +121,19 @@ cards = Table(
     ),
 )
 
+# What an imported history sets.
+CARD_STATE = (
+    "suspended",
+    "version",
+    "due",
+    "last_day",
+    "stability",
+    "difficulty",
+    "reps",
+    "lapses",
+    "missed",
+)
+
 # The condition of `cards_by_due`, which a query has to repeat in order to use it.
 in_rotation = cards.c.topic.is_not(None) & ~cards.c.suspended
 

@@ -124,7 +124,7 @@ class Cards:
 
     def source(self, card: int) -> str:
         """The item's text, for `edit`."""
-        return writer.source(self.item(card))
+        return self.item(card).source
 
     def edit(self, card: int, source: str) -> Item:
         """Faulty text is refused. A bundled item gets an override, and keeps its history."""

@@ -106,9 +106,14 @@ class Collection:
             from studykit.store.compiler import compile_decks
 
             with self.database.writing:
-                compile_decks(self.database, self._list_decks(), progress)
+                compile_decks(self.database, self.settled_decks(), progress)
         self._reload_course()
         return changed
+
+    def settled_decks(self) -> Iterable[Deck]:
+        """The decks, with every import that has committed in place. Call within a transaction."""
+        staging.finish(self.database)
+        return self._list_decks()
 
     @property
     def faults(self) -> list[Fault]:

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from studykit.bulk import collector_paused
 from studykit.store import staging
+from studykit.store.compiler import compile_decks
 from studykit.store.freshness import Progress
 
 if TYPE_CHECKING:
     from studykit.study.collection import Collection
+    from studykit.study.replay import Integers
 
 
 class History(NamedTuple):
@@ -18,8 +20,9 @@ class History(NamedTuple):
 
     item_id: str
     cloze: int = 0  # 0 if the item has none.
-    # (UTC milliseconds, rating, milliseconds taken), oldest first. Rating 0 is a manual rescheduling.
-    reviews: Sequence[tuple[int, int, int]] = ()
+    # (UTC milliseconds, rating, milliseconds taken), oldest first, as tuples or an array's rows.
+    # Rating 0 is a manual rescheduling.
+    reviews: "Sequence[tuple[int, int, int]] | Integers" = ()
     due: float | None = None  # UTC seconds at any moment of the day. None leaves it to FSRS.
     suspended: bool = False
     interval_days: int = 0  # Stands in for the memory of a card that is scheduled but has no reviews.
@@ -57,18 +60,23 @@ class Intake:
 
     def commit(self, histories: Iterable[History] = (), progress: Progress | None = None) -> Added:
         """Reviews that are already there are skipped. The cards can be studied when this returns."""
-        collection, reviews = self._collection, 0
+        collection, database, reviews, arrivals = self._collection, self._collection.database, 0, {}
         histories = list(histories)
         for path in self.folder.rglob("*.md"):
             with path.open("r+b") as file:
                 os.fsync(file.fileno())
         before = collection.cards.count()
-        with collection.database.writing, collector_paused():
+        with database.writing, collector_paused():
+            decks = list(collection.settled_decks())
             if histories:
                 from studykit.study.merge import HistoryMerge
 
-                reviews = HistoryMerge(collection, histories).write()
-            staging.promise(collection.database, self.folder)
+                merge = HistoryMerge(collection, histories)
+                reviews, arrivals = merge.count, merge.write()
+                del merge, histories  # Compiling needs the memory.
+            new, staged = staging.new_decks(self.folder, collection.home, {deck.id for deck in decks})
+            compile_decks(database, [*decks, *new], progress, staged, arrivals)
+            staging.promise(database, self.folder)
         self._promised = True
         collection.refresh(progress)
         return Added(max(0, collection.cards.count() - before), reviews)

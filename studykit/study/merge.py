@@ -1,21 +1,23 @@
 """Add another program's history to the log, and rebuild the schedules that it bears on.
 
-This runs before the deck files are in place. It makes dormant cards, which compiling then wakes.
+This runs before the deck files are compiled. Cards that are not there yet are left to the compiler to add.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
-from itertools import chain
+from datetime import datetime, tzinfo
+from functools import cache, partial
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sqlalchemy import bindparam, func, insert, select, update
 
 from studykit.errors import StudykitError
+from studykit.store.compiler import Arrivals
 from studykit.store.database import Prepared, among
 from studykit.store.sql import ADD_TO_DAY
-from studykit.store.tables import cards, items, reviews, stands
+from studykit.store.tables import CARD_STATE, cards, items, reviews, stands
 from studykit.study.days import study_day
 from studykit.study.intake import History
 from studykit.study.log import LONGEST, Totals
@@ -25,15 +27,13 @@ from studykit.study.replay import Integers, gaps, replay
 if TYPE_CHECKING:
     from studykit.study.collection import Collection
 
-_STATE = ("suspended", "version", *Memory._fields, "missed")
-_ADD_ITEM = Prepared(insert(items), "id", "name", "line", "tags", "source")
-_ADD_CARD = Prepared(insert(cards), "id", "item", "cloze", *_STATE)
-_SET_CARD = Prepared(update(cards).where(cards.c.id == bindparam("card")), *_STATE)
+_SET_CARD = Prepared(update(cards).where(cards.c.id == bindparam("card")), *CARD_STATE)
 _ADD_REVIEW = Prepared(insert(reviews), "card", "number", "time", "day", "rating", "milliseconds")
 
 _QUARTER_HOUR = 900_000  # Every zone's offset is a multiple of this.
 _LATEST = 32_000_000_000_000  # About the year 2984, which every platform can convert.
-_BATCH = 200_000  # Reviews at a time, which bounds the memory.
+_BATCH = 30_000  # Reviews at a time: few enough to stay in the processor's cache.
+_NO_REVIEWS = np.empty((0, 3), np.int64)
 
 
 @dataclass(slots=True)
@@ -43,51 +43,51 @@ class _Target:
     version: int = 0
     suspended: bool = False
     memory: Memory | None = None  # None if the card is not in the collection yet.
-    item: int = 0
+
+
+def _day_of_quarter(zone: tzinfo | None, day_start: int, quarter: int) -> int:
+    return study_day(datetime.fromtimestamp(900 * quarter, zone), day_start)
 
 
 class HistoryMerge:
     def __init__(self, collection: "Collection", histories: Iterable[History]) -> None:
         self._collection = collection
         self._database = collection.database
-        self._new_items: list[object] = []
-        by_card = {(history.item_id, history.cloze or 1): history for history in histories}
-        self._targets = sorted(self._locate(by_card), key=lambda target: target.card)
+        self._arrivals: Arrivals = {}
+        self._day_of = cache(
+            partial(_day_of_quarter, collection.clock().tzinfo, collection.settings.day_start)
+        )
+        self._targets = self._locate(histories)
         self._drop_known_reviews()
-        self.count = sum(len(target.history.reviews) for target in self._targets)
+        self.count = sum([len(target.history.reviews) for target in self._targets])
 
-    def write(self) -> int:
-        """Call within the transaction in which this was made. Returns the number of reviews added."""
-        self._database.insert_many(_ADD_ITEM, self._new_items)
-        size = 0
-        batch: list[_Target] = []
-        for target in self._targets:
-            batch.append(target)
+    def write(self) -> Arrivals:
+        """Call within the transaction in which this was made, and compile with the result in it too."""
+        size = start = 0
+        for end, target in enumerate(self._targets, 1):
             size += 1 + len(target.history.reviews)
-            if size >= _BATCH or target is self._targets[-1]:
-                self._write(batch)
-                size, batch = 0, []
-        return self.count
+            if size >= _BATCH or end == len(self._targets):
+                self._write(self._targets[start:end])
+                size, start = 0, end
+        return self._arrivals
 
-    def _locate(self, histories: dict[tuple[str, int], History]) -> Iterator[_Target]:
+    def _locate(self, histories: Iterable[History]) -> list[_Target]:
+        """In the order of the cards' numbers."""
         database = self._database
-        telling = {key: h for key, h in histories.items() if h.reviews or h.suspended or h.due is not None}
-        named = items.c.name.in_(among({name for name, _ in telling}))
-        item_ids: dict[str, int] = dict(database.rows(select(items.c.name, items.c.id).where(named)))
-        state = (cards.c.id, cards.c.version, cards.c.suspended, *(cards.c[name] for name in Memory._fields))
-        query = select(cards.c.item, cards.c.cloze, *state).where(cards.c.item.in_(among(item_ids.values())))
-        present = {row[:2]: row[2:] for row in database.rows(query)}
-        last_item = database.scalar(select(func.max(items.c.id))) or 0
-        last_card = database.scalar(select(func.max(cards.c.id))) or 0
-        for (name, cloze), history in telling.items():
-            if name not in item_ids:
-                item_ids[name] = last_item = last_item + 1
-                self._new_items += (last_item, name, 0, "[]", "")
-            if row := present.get((item_ids[name], cloze)):
-                yield _Target(history, row[0], row[1], row[2], Memory(*row[3:]))
-            else:
-                last_card += 1
-                yield _Target(history, last_card, item=item_ids[name])
+        telling = {
+            (h.item_id, h.cloze or 1): h
+            for h in histories
+            if h.due is not None or len(h.reviews) or h.suspended
+        }
+        last, present = database.scalar(select(func.max(cards.c.id))) or 0, []
+        if last:
+            state = cards.c[("id", "version", "suspended", *Memory._fields)]
+            query = select(items.c.name, cards.c.cloze, *state).join(cards, cards.c.item == items.c.id)
+            query = query.where(items.c.name.in_(among({name for name, _ in telling}))).order_by(cards.c.id)
+            for name, cloze, card, version, suspended, *memory in database.rows(query):
+                if history := telling.pop((name, cloze), None):
+                    present.append(_Target(history, card, version, suspended, Memory(*memory)))
+        return [*present, *map(_Target, telling.values(), count(last + 1))]
 
     def _drop_known_reviews(self) -> None:
         used = {target.card: target for target in self._targets if target.version}
@@ -99,15 +99,15 @@ class HistoryMerge:
         self._targets = [
             target
             for target in self._targets
-            if target.history.reviews
-            or target.memory is None
+            if target.memory is None
+            or len(target.history.reviews)
             or (not target.version and target.history.due is not None)
         ]
 
     def _write(self, targets: list[_Target]) -> None:
-        counts = np.array([len(target.history.reviews) for target in targets])
-        flat = chain.from_iterable(chain.from_iterable(target.history.reviews for target in targets))
-        time, grade, spent = np.fromiter(flat, np.int64, 3 * counts.sum()).reshape(-1, 3).T
+        logs = [target.history.reviews for target in targets]
+        counts = np.array(list(map(len, logs)))
+        time, grade, spent = np.concatenate([_NO_REVIEWS, *filter(len, logs)]).astype(np.int64, copy=False).T
         if ((grade < 0) | (grade > 4)).any():
             raise StudykitError("The review log has a rating that is not from 1 to 4. Nothing was imported.")
         card = np.repeat([target.card for target in targets], counts)
@@ -131,10 +131,8 @@ class HistoryMerge:
         return np.array(list(map(tuple, self._database.rows(query.where(stands)))), np.int64).reshape(-1, 6)
 
     def _days(self, time: Integers) -> Integers:
-        zone, start = self._collection.clock().tzinfo, self._collection.settings.day_start
         quarters, where = np.unique(np.clip(time, 10**9, _LATEST) // _QUARTER_HOUR, return_inverse=True)
-        days = [study_day(datetime.fromtimestamp(900 * q, zone), start) for q in quarters.tolist()]
-        return np.array(days, np.int64)[where]
+        return np.array(list(map(self._day_of, quarters.tolist())), np.int64)[where]
 
     def _add_totals(self, rated: Integers, gap: Integers, rescheduled: Integers) -> None:
         day, grade, spent = rated[:, 3:].T
@@ -142,8 +140,8 @@ class HistoryMerge:
         weights = (np.ones(len(day)), gap > 0, (gap > 0) & (grade > 1), spent)
         sums = [np.bincount(where, weight).astype(np.int64).tolist() for weight in weights]
         rows = [
-            (when, *Totals(reviews=count, tested=tested, recalled=recalled, milliseconds=milliseconds))
-            for when, count, tested, recalled, milliseconds in zip(days.tolist(), *sums, strict=True)
+            (when, *Totals(reviews=number, tested=tested, recalled=recalled, milliseconds=milliseconds))
+            for when, number, tested, recalled, milliseconds in zip(days.tolist(), *sums, strict=True)
         ]
         days, counts = np.unique(rescheduled, return_counts=True)
         rows += [(d, *Totals(rescheduled=n)) for d, n in zip(days.tolist(), counts.tolist(), strict=True)]
@@ -173,7 +171,6 @@ class HistoryMerge:
     def _write_cards(self, targets: list[_Target], memories: dict[int, tuple[Any, ...]]) -> None:
         scheduler, today = self._collection.scheduler, self._collection.day()
         dues = self._days(np.array([(target.history.due or 0) * 1000 for target in targets], np.int64))
-        added: list[object] = []
         changed = []
         for target, given in zip(targets, dues.tolist(), strict=True):
             history, due = target.history, None if target.history.due is None else given
@@ -191,10 +188,10 @@ class HistoryMerge:
                 interval = min(max(1, history.interval_days), 36500)
                 memory = Memory(due, min(given - interval, today), float(interval), 5.0, 1)
             version = target.version + max(len(history.reviews), memory.due is not None)
-            values = (suspended, version, *memory, missed or None)
+            # SQLite's driver binds an int much faster than a bool.
             if target.memory is None:
-                added += (target.card, target.item, history.cloze or 1, *values)
+                row = (target.card, int(suspended), version, *memory, missed or None)
+                self._arrivals[history.item_id, history.cloze or 1] = row
             else:
-                changed.append((*values, target.card))
-        self._database.insert_many(_ADD_CARD, added)
+                changed.append((suspended, version, *memory, missed or None, target.card))
         self._database.run_many(_SET_CARD, changed)

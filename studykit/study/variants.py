@@ -7,7 +7,6 @@ from random import Random
 from typing import NamedTuple
 
 from studykit.content.model import Fault, Item
-from studykit.content.writer import source
 from studykit.problems.variant import Variant
 from studykit.store import sql
 from studykit.store.database import Database
@@ -85,7 +84,7 @@ class Stock:
             return
         self.failures.pop(item.id, None)
         with self._database.writing:
-            if (number := self._database.value(sql.UNCHANGED_ITEM, item.id, source(item))) is None:
+            if (number := self._database.value(sql.UNCHANGED_ITEM, item.id, item.source)) is None:
                 return
             for variant in delivery.variants:
                 self._database.run(sql.ADD_VARIANT, number, digest(variant), json.dumps(variant.to_json()))

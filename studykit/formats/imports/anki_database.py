@@ -6,20 +6,25 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta, timezone
 from functools import lru_cache
+from itertools import pairwise
+from operator import methodcaller
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from studykit.bulk import make
 from studykit.formats.imports.anki_archive import protobuf_fields, protobuf_text
-from studykit.formats.imports.anki_template import Template
+from studykit.formats.imports.anki_template import Slot, Template
 from studykit.formats.imports.plain_text import definitions
 from studykit.study.intake import History
+from studykit.study.replay import Integers
 
 _NEW, _SUSPENDED = 0, -1
 _MAX_VALUE_BYTES = 50_000_000
 _LAST_SECOND = 32_503_680_000  # The year 3000.
 _MAX_DAYS = 100_000
-
-Review = tuple[int, int, int]
+_REVIEWS_AT_ONCE = 100_000
 
 
 class NoteType(NamedTuple):
@@ -27,6 +32,20 @@ class NoteType(NamedTuple):
     templates: dict[int, Template]
     cloze: bool
     macros: dict[str, str]
+
+    def bare_sides(self) -> dict[int, tuple[int, int]]:
+        """For each template whose sides are one whole field each, the places of those two."""
+        places = {Slot(name, ()): place for place, name in enumerate(self.fields)}
+        return {
+            ord_: (places[front], places[back])
+            for ord_, template in self.templates.items()
+            if not (self.cloze or self.macros or template.scripted or template.speaks)
+            and len(template.front) == len(template.back) == 1
+            and isinstance(front := template.front[0], Slot)
+            and isinstance(back := template.back[0], Slot)
+            and front in places
+            and back in places
+        }
 
 
 class Card(NamedTuple):
@@ -53,7 +72,7 @@ class Database:
         self._db.set_authorizer(
             lambda action, a, b, db, view: sqlite3.SQLITE_DENY if view else sqlite3.SQLITE_OK
         )
-        self._db.text_factory = lambda data: data.decode(errors="replace")
+        self._db.text_factory = methodcaller("decode", "utf-8", "replace")
 
     def close(self) -> None:
         self._db.close()
@@ -111,38 +130,53 @@ class Database:
             "select nid, id, cast(ord as int), case when odid then odid else did end, type, queue,"
             " cast(case when odid and odue then odue else due end as int), cast(ivl as int) from cards"
         ):
-            found[row[0]].append(Card._make(row[1:]))
+            found[row[0]].append(make(Card, row[1:]))
         return found
 
-    def reviews(self) -> dict[int, list[Review]]:
-        """By card, oldest first. The first scheduler had no Hard button while a card was being learnt."""
-        old = self._settings.get("schedVer", 1) == 1
-        found = defaultdict(list)
-        for card, moment, rating, taken in self._db.execute(
-            "select cid, id, case when ease not in (1, 2, 3, 4) then 0"
-            " when ? and type in (0, 2) and ease in (2, 3) then ease + 1 else ease end,"
-            " min(max(cast(time as int), 0), 86400000)"
-            " from revlog where id between 86400000 and ? order by id",
-            (old, _LAST_SECOND * 1000),
-        ):
-            found[card].append((moment, rating, taken))
-        return found
+    def reviews(self) -> dict[int, Integers]:
+        """By card, oldest first, as `History` takes them."""
+        card, moment, packed = np.concatenate(list(self._review_columns()), axis=1)
+        order = np.argsort(card, kind="stable")
+        card, packed = card[order], packed[order]
+        rating, kind = packed & 0xFF, packed >> 8 & 0xFF
+        rating[rating > 4] = 0
+        if self._settings.get("schedVer", 1) == 1:
+            # The first scheduler had no Hard button while a card was being learnt.
+            rating += np.isin(kind, (0, 2)) & np.isin(rating, (2, 3))
+        log = np.column_stack((moment[order], rating, np.clip(packed >> 16, 0, 86_400_000)))
+        starts = np.flatnonzero(np.diff(card, prepend=card[:1] - 1))
+        spans = pairwise([*starts.tolist(), len(log)])
+        return dict(zip(card[starts].tolist(), [log[start:end] for start, end in spans], strict=True))
+
+    def _review_columns(self) -> Iterator[Integers]:
+        """A column fetched as one text takes a third of the time of its rows."""
+        done, last = 86_400_000 - 1, _LAST_SECOND * 1000
+        while done < last:
+            query = "select id from revlog where id > ? and id <= ? order by id limit 1 offset ?"
+            (end,) = self._db.execute(query, (done, last, _REVIEWS_AT_ONCE)).fetchone() or (last,)
+            columns = self._db.execute(
+                "select group_concat(cid | 0), group_concat(id | 0),"
+                " group_concat(time << 16 | ((type & 255) << 8) | (ease & 255))"
+                " from revlog not indexed where id > ? and id <= ?",
+                (done, end),
+            ).fetchone()
+            yield np.stack([np.fromstring(text or "", np.int64, sep=",") for text in columns])
+            done = end
 
     def review_count(self) -> int:
         return int(self._db.execute("select count(*) from revlog").fetchone()[0])
 
-    def history(self, key: str, cloze: int, card: Card, reviews: list[Review]) -> History | None:
+    def history(self, key: str, cloze: int, card: Card, reviews: Integers | tuple[()]) -> History | None:
         """None for a card that has never been touched."""
-        suspended = card.queue == _SUSPENDED
-        if card.type == _NEW:
+        _, _, _, kind, queue, due, interval = card
+        suspended, reviewed = queue == _SUSPENDED, len(reviews) > 0
+        if kind == _NEW:
             return (
-                History(key, cloze, reviews, None, suspended, 0, bool(reviews))
-                if reviews or suspended
-                else None
+                History(key, cloze, reviews, None, suspended, 0, reviewed) if reviewed or suspended else None
             )
         # A card in its learning steps is due at a moment, and any other on a day since the collection began.
-        due = min(card.due, _LAST_SECOND) if card.due > 10**9 else _noon(self._first_noon, card.due)
-        return History(key, cloze, reviews, due, suspended, min(max(card.interval, 0), _MAX_DAYS))
+        moment = min(due, _LAST_SECOND) if due > 10**9 else _noon(self._first_noon, due)
+        return make(History, (key, cloze, reviews, moment, suspended, interval, False))
 
 
 @lru_cache(maxsize=4096)

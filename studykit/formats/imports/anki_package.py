@@ -3,13 +3,14 @@
 import re
 import sqlite3
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from studykit.content.model import Part
-from studykit.content.writer import card_body
+from studykit.bulk import make
+from studykit.content.writer import card_body, pair_body
 from studykit.formats.imports import card_html, plain_text
 from studykit.formats.imports.anki_archive import Archive, damage_reported, damaged
 from studykit.formats.imports.anki_database import Card, Database, NoteType
@@ -59,27 +60,36 @@ class _Reader:
         self._decks = database.decks()
         self._types = database.note_types()
         self._reviews = database.reviews()
+        self._bare = {
+            (id_, place): sides
+            for id_, kind in self._types.items()
+            for place, sides in kind.bare_sides().items()
+        }
 
     def read(self, progress: Progress) -> None:
         cards = self._database.cards()
         total, seen = len(cards), set()
-        queue: list[tuple[int, int]] = []
+        notes, positions = self._source.notes, []
         for done, (note, guid, type_id, tags, joined) in enumerate(self._database.notes()):
             if done % 1000 == 0:
                 progress(done, total)
-            values, own = joined.split("\x1f"), cards.pop(note, [])
+            values, own = joined.split("\x1f"), cards.pop(note, None)
             # Some generators give many notes one GUID.
             key = digest(guid) if guid not in seen else digest(f"{guid} {note}")
             seen.add(guid)
             if not own:
                 self._source.notices.add("Skipped notes that have no cards", _place(values))
-                continue
-            before = len(self._source.notes)
-            self._note(key, self._types.get(type_id) or _stand_in(values), values, _tags(tags), own)
-            position = min((card.due for card in own if card.type == 0), default=0)
-            queue += [(position, place) for place in range(before, len(self._source.notes))]
+            elif len(own) == 1 and self._simple_note(key, type_id, values, tags, own[0]):
+                positions.append(0 if own[0].type else own[0].due)
+            else:
+                self._note(key, self._types.get(type_id) or _stand_in(values), values, _tags(tags), own)
+                position = min((card.due for card in own if card.type == 0), default=0)
+                positions += [position] * (len(notes) - len(positions))
         # New cards come up in the order of their file, which should be the order that they had in Anki.
-        self._source.notes = [self._source.notes[place] for _, place in sorted(queue)]
+        notes[:] = map(notes.__getitem__, sorted(range(len(notes)), key=positions.__getitem__))
+        self._report_lost(cards)
+
+    def _report_lost(self, cards: dict[int, list[Card]]) -> None:
         if cards:
             self._source.notices.add(
                 "Skipped cards whose notes are missing", f"{sum(map(len, cards.values())):,}"
@@ -89,7 +99,25 @@ class _Reader:
                 "Skipped reviews of deleted cards, or with impossible dates", f"{lost:,}"
             )
 
-    def _note(self, key: str, kind: NoteType, values: list[str], tags: list[str], cards: list[Card]) -> None:
+    def _simple_note(self, key: str, type_id: int, values: list[str], tags: str, card: Card) -> bool:
+        """The quick route for most notes, which show one simple field on each side."""
+        places = self._bare.get((type_id, card.ord))
+        if card.ord or not places or max(places) >= len(values):
+            return False
+        front, back = (
+            card_html.simple_markdown(values[places[0]]),
+            card_html.simple_markdown(values[places[1]]),
+        )
+        if not (front and back) or "{{" in front or ("\n" in back and back[0] == front[0]):
+            return False
+        body = pair_body(front, back, _tags(tags))
+        self._source.notes.append(make(Note, (key, True, self._deck(card), body, 1)))
+        self._add_history(key, 0, card)
+        return True
+
+    def _note(
+        self, key: str, kind: NoteType, values: list[str], tags: Sequence[str], cards: list[Card]
+    ) -> None:
         fields = dict(zip(kind.fields, values, strict=False))
         if kind.cloze and kind.templates:
             cards = self._cloze_item(key, kind, fields, tags, cards)
@@ -103,12 +131,12 @@ class _Reader:
             if kind.cloze:
                 self._source.notices.add("Kept cards whose cloze is gone from their note", _place(values))
                 front = plain_text.keeping_clozes(plain_text.with_clozes(front)[0], set())
-            part = Part(plain_text.without_clozes(front) or "(blank)", back)
-            self._source.notes.append(Note(name, True, self._deck(card), card_body("", [part], tags)))
+            body = pair_body(plain_text.without_clozes(front) or "(blank)", back, tags)
+            self._source.notes.append(Note(name, True, self._deck(card), body))
             self._add_history(name, 0, card)
 
     def _cloze_item(
-        self, key: str, kind: NoteType, fields: dict[str, str], tags: list[str], cards: list[Card]
+        self, key: str, kind: NoteType, fields: dict[str, str], tags: Sequence[str], cards: list[Card]
     ) -> list[Card]:
         """Add the item, with just the clozes that have cards, and return the cards that have no cloze."""
         for name, html in fields.items():
@@ -128,7 +156,7 @@ class _Reader:
         return [card for card in cards if card.ord + 1 not in live or by_number[card.ord + 1] is not card]
 
     def _sides(
-        self, template: Template, kind: NoteType, fields: dict[str, str], tags: list[str], card: Card
+        self, template: Template, kind: NoteType, fields: dict[str, str], tags: Sequence[str], card: Card
     ) -> tuple[str, str]:
         shown = fields
         if kind.cloze or not _SPECIAL_FIELDS.isdisjoint(template.fields):
@@ -154,7 +182,7 @@ class _Reader:
         return self._decks.get(card.deck, self._fallback)
 
     def _add_history(self, key: str, cloze: int, card: Card) -> None:
-        if history := self._database.history(key, cloze, card, self._reviews.get(card.id, [])):
+        if history := self._database.history(key, cloze, card, self._reviews.get(card.id, ())):
             self._source.histories.append(history)
 
 
@@ -163,8 +191,9 @@ def _masked_area(shape: re.Match[str]) -> str:
     return f"{{{{c{shape[1]}::masked area {shape[1]}}}}}" if int(shape[1]) else ""
 
 
-def _tags(text: str) -> list[str]:
-    return text.replace(",", "_").replace(";", "_").split()
+@lru_cache(maxsize=4096)
+def _tags(text: str) -> Sequence[str]:
+    return tuple(text.replace(",", "_").replace(";", "_").split())
 
 
 def _stand_in(values: list[str]) -> NoteType:

@@ -72,6 +72,12 @@ _SCRIPTS = {
     "sub": dict(zip("0123456789+-−=()aeijknptx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑᵢⱼₖₙₚₜₓ", strict=True)),
 }
 _MAX_DEPTH = 50
+# All that Anki's editor leaves in most fields: lines, hard spaces, and bold or italic words.
+_SIMPLE = re.compile(
+    rf"(?:{plain_text.WORDS}++|</?div>|<br>|&nbsp;|{plain_text.FORMULA}"
+    rf"|<([bi])>(?=[^\W\d_]){plain_text.WORDS}++(?<=[^\W_])</\1>(?!<[bi]>))*+"
+)
+_UNUSUAL_START = re.compile(r"\n[-+#>=|:\d]")
 
 
 def looks_like_html(text: str) -> bool:
@@ -79,11 +85,28 @@ def looks_like_html(text: str) -> bool:
 
 
 def to_markdown(html: str, media: Media) -> str:
+    return simple_markdown(html) or converted(html.strip(), media)
+
+
+def simple_markdown(html: str) -> str | None:
+    """What `converted` gives for the simplest HTML, in a fraction of the time. None for any other."""
     html = html.strip()
-    if plain_text.is_plain(html):
-        return html
+    if "<" not in html and "&" not in html and "[" not in html:
+        return plain_text.simple_markdown(html)
+    if not _SIMPLE.fullmatch(html) or not html.isprintable():
+        return None
+    text = html.replace("&nbsp;", " ").replace("</", "<").replace("<b>", "**").replace("<i>", "*")
+    lines = [""]
+    for run in plain_text.with_dollars(text).split("<br>"):
+        *blocks, last = map(str.strip, run.split("<div>"))
+        lines += (*filter(None, blocks), last)
+    text = "\n".join(lines)
+    return None if "  " in text or _UNUSUAL_START.search(text) else _paragraphs(text)
+
+
+def converted(html: str, media: Media) -> str:
     if "<" not in html and "&" not in html and "[" not in html and "\n" not in html:
-        return plain_text.to_markdown(html)
+        return plain_text.converted(html)
     converter = _Converter(media)
     converter.feed(UNSEEN.sub("", html if html.isprintable() else plain_text.CONTROLS.sub("", html)))
     return converter.finish()
@@ -105,10 +128,15 @@ def _attributes(tag: str) -> dict[str, str]:
 
 
 def _tidy(text: str) -> str:
+    return _paragraphs("\n".join([line.strip(" ") for line in text.split("\n")]))
+
+
+def _paragraphs(text: str) -> str:
     """One newline becomes a line break, and more become the gap between paragraphs."""
-    lines = "\n".join([line.strip(" ") for line in text.split("\n")]).strip("\n")
-    paragraphs = [paragraph.strip("\n").replace("\n", "  \n") for paragraph in lines.split("\n\n")]
-    return "\n\n".join(filter(None, paragraphs))
+    text = text.strip("\n")
+    if "\n\n" not in text:
+        return text.replace("\n", "  \n")
+    return "\n\n".join(filter(None, map(_paragraphs, text.split("\n\n"))))
 
 
 def _hardened(text: str) -> str:

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from studykit import sheets
-from studykit.content.model import Part
-from studykit.content.writer import card_body
+from studykit.bulk import make
+from studykit.content.writer import card_body, pair_body
 from studykit.errors import StudykitError
 from studykit.formats.imports import card_html, plain_text
 from studykit.formats.imports.source import Note, Progress, Source, digest
@@ -76,7 +78,7 @@ def read(path: Path, layout: Layout, progress: Progress) -> Source:
     text = _one_card_to_a_line(text, layout.row_separator, separator)
     if not separator or (separator not in text and not layout.separator):
         separator = _separator(text)
-    rows = list(sheets.split_rows(text, separator))
+    rows = sheets.split_rows(text, separator)
     columns = _Columns()
     for role in ("notetype", "deck", "tags", "guid"):
         if re.fullmatch(r"[1-9]\d{0,3}", place := directives.get(f"{role} column", "")):
@@ -87,11 +89,11 @@ def read(path: Path, layout: Layout, progress: Progress) -> Source:
         rows = _below_header(rows, columns, source, path, forced=bool(layout.header))
     cards = _Cards(source, columns, directives, path.stem)
     if separator == "," and not columns.titles and not directives:
-        rows = _with_commas_restored(rows)
-    for done, row in enumerate(rows):
-        if done % 1000 == 0:
-            progress(done, len(rows))
-        cards.add(row)
+        rows = _with_commas_restored(rows, sheets.split_rows(text, separator))
+    lines = text.count("\n") + 1
+    while some := list(islice(rows, 1000)):
+        progress(some[0].line, lines)
+        cards.add_rows(some)
     return source
 
 
@@ -105,7 +107,7 @@ def _directives(text: str) -> tuple[str, dict[str, str]]:
             # A spreadsheet pads these lines with empty cells.
             bare = value.rstrip('\t,; "').strip()
             found[name], top[place] = bare or (value[:1] if name == "separator" else ""), ""
-    return "\n".join([*top, rest]), found
+    return "\n".join([*top, rest]) if found else text, found
 
 
 def _one_card_to_a_line(text: str, row_separator: str | None, separator: str) -> str:
@@ -146,9 +148,10 @@ def _is_header(row: Row) -> bool:
 
 
 def _below_header(
-    rows: list[Row], columns: _Columns, source: Source, path: Path, *, forced: bool
-) -> list[Row]:
-    for place, row in enumerate(rows[:_HEADER_ROWS]):
+    rest: Iterator[Row], columns: _Columns, source: Source, path: Path, *, forced: bool
+) -> Iterator[Row]:
+    rows = list(islice(rest, _HEADER_ROWS))
+    for place, row in enumerate(rows):
         if {"cardid", "reviewrating"} <= set(map(column_key, row.cells)):
             raise StudykitError(
                 f"{path} is a review log, with no cards. Import the Anki package that it is from."
@@ -159,16 +162,22 @@ def _below_header(
             columns.name(row.cells)
             for above in rows[:place]:
                 source.notices.add("Skipped rows above the header", f"line {above.line}")
-            return [below for below in rows[place + 1 :] if below.cells != row.cells]
-    return rows
+            return (below for below in chain(rows[place + 1 :], rest) if below.cells != row.cells)
+    return chain(rows, rest)
 
 
-def _with_commas_restored(rows: list[Row]) -> list[Row]:
+def _with_commas_restored(rows: Iterator[Row], again: Iterable[Row]) -> Iterator[Row]:
     """Quizlet quotes nothing, so in a two-column file further commas are part of the definition."""
-    widths = Counter(len(row.cells) for row in rows)
-    if max(widths, default=0) <= 2 or widths[2] * 2 <= len(rows):
-        return rows
-    return [Row(line, [cells[0], ", ".join(filter(None, cells[1:]))]) for line, cells in rows]
+    for row in rows:
+        if len(row.cells) > 2:
+            break
+        yield row
+    else:
+        return
+    widths = Counter(len(each.cells) for each in again)
+    two_columns = widths[2] * 2 > widths.total()
+    for line, cells in chain([row], rows):
+        yield Row(line, [cells[0], ", ".join(filter(None, cells[1:]))] if two_columns else cells)
 
 
 class _Cards:
@@ -184,12 +193,22 @@ class _Cards:
         usual = columns.roles.items() <= {("front", 0), ("back", 1)}
         self._two_sided = usual and not self._tags and not self._defaults["notetype"]
         self._places: dict[int, list[int]] = {}
-        self._seen: set[tuple[str, str, str]] = set()
+        self._seen: set[str | tuple[str, ...]] = set()
 
-    def add(self, row: Row) -> None:
+    def add_rows(self, rows: list[Row]) -> None:
+        """A bare front and back, which is what most large files hold, takes a quick route."""
+        notes, seen, deck, simple = self._source.notes, self._seen, self._deck, plain_text.simple_markdown
+        for row in rows:
+            if len(cells := row.cells) == 2 and self._two_sided:
+                front, back = simple(cells[0]), simple(cells[1])
+                if front and back and "{{" not in (body := pair_body(front, back)) and body not in seen:
+                    seen.add(body)
+                    notes.append(make(Note, (digest(front), False, deck, body, 1)))
+                    continue
+            self._add(row)
+
+    def _add(self, row: Row) -> None:
         cells, width = row.cells, len(row.cells)
-        if width == 2 and self._two_sided and self._add_pair(row):
-            return
         if width not in self._places:
             self._places[width] = self._columns.text_places(width)
         about = self._defaults
@@ -205,22 +224,18 @@ class _Cards:
             title = self._columns.titles[self._places[width][place] :][:1]
             if texts[place] and any(title) and _ROLES.get(column_key(title[0])) != "extra":
                 texts[place] = f"{plain_text.to_markdown(title[0])}: {texts[place]}"
-        identity = (about["deck"], about["guid"], "\x1f".join(filter(None, texts)))
+        identity = self._identity(about, [*filter(None, texts)])
         if identity in self._seen:
             self._source.notices.add("Skipped rows that repeat an earlier one", f"line {row.line}")
         elif not self._add_notes(texts, about, reverse):
             self._source.notices.add("Skipped rows without both a front and a back", f"line {row.line}")
         self._seen.add(identity)
 
-    def _add_pair(self, row: Row) -> bool:
-        """The quick route for a bare front and back, which is what most large files hold."""
-        front, back = self._text(row.cells, 0), self._text(row.cells, 1)
-        identity = (self._defaults["deck"], "", f"{front}\x1f{back}")
-        if not (front and back) or "{{" in identity[2] or "\\" in front or identity in self._seen:
-            return False
-        self._seen.add(identity)
-        self._source.notes.append(Note(digest(front), False, self._deck, card_body("", [Part(front, back)])))
-        return True
+    def _identity(self, about: dict[str, str], texts: list[str]) -> str | tuple[str, ...]:
+        """A bare pair is known by its body, which is in memory anyway."""
+        if len(texts) == 2 and not about["guid"] and about["deck"] == self._defaults["deck"]:
+            return pair_body(texts[0], texts[1])
+        return (about["deck"], about["guid"], *texts)
 
     def _text(self, cells: list[str], place: int) -> str:
         if place >= len(cells):
@@ -251,10 +266,8 @@ class _Cards:
             front, back = texts[0], "\n\n".join(filter(None, texts[1:]))
         if not front or not (back or has_id):
             return False
-        notes.append(
-            Note(key, has_id, deck, card_body("", [Part(plain_text.without_clozes(front), back)], tags))
-        )
+        notes.append(Note(key, has_id, deck, pair_body(plain_text.without_clozes(front), back, tags)))
         if reverse and back:
-            body = card_body("", [Part(plain_text.without_clozes(back), front)], tags)
+            body = pair_body(plain_text.without_clozes(back), front, tags)
             notes.append(Note(f"{key}-2" if has_id else digest(back), has_id, deck, body))
         return True

@@ -4,17 +4,17 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 from hashlib import file_digest
+from itertools import islice
 from pathlib import Path
 
 from studykit.content import folders, reader
-from studykit.content.model import DeckFile
+from studykit.content.model import DeckFile, heading_line
 from studykit.content.names import file_name
-from studykit.content.writer import heading_line
 from studykit.errors import DeckError, StudykitError
 from studykit.formats.imports.source import MEDIA, Media, Note, Notices, digest
 from studykit.text import read_text
@@ -49,6 +49,7 @@ class Edition:
         self._fronts: dict[str, str] = ledger.get("fronts", {})  # Where no longer what the slug was made of.
         self._media: dict[str, str] = ledger.get("media", {})
         self._files: dict[str, list[str]] = {}
+        self._added: dict[str, dict[str, str]] = {}  # By file, the bodies of its new items by slug.
         self._changed: set[str] = set()
         self._set_aside: list[str] = []
         self._ledger_changed = False
@@ -65,32 +66,36 @@ class Edition:
                 places.setdefault(reader.slug_of(section), (name, place))
         return places
 
-    def merge(self, tally: Tally) -> Iterator[str]:
-        """Yield the slug of each note that now has an item here."""
-        places, names = self._places, {}
+    def merge(self, tally: Tally) -> list[str]:
+        """The slug of each note that now has an item here."""
+        places, imported, kept = self._places, self.imported, []
         existing = set(self._files)
         digests = [digest(note.body) for note in self.notes]
+        files: dict[tuple[str, ...], tuple[str, dict[str, str]]] = {}
         for note, new, slug in zip(self.notes, digests, self._slugs(digests), strict=True):
-            if note.deck not in names:
-                names[note.deck] = f"{file_name(' '.join(note.deck[1:]), self.id)}.md"
+            _, _, deck, body, cards = note
+            if deck not in files:
+                name = f"{file_name(' '.join(deck[1:]), self.id)}.md"
+                files[deck] = name, self._added.setdefault(name, {})
+            name, added = files[deck]
             if slug in places:
                 self._update(slug, note, new, tally)
-            elif slug in self.imported and names[note.deck] in existing:
+            elif name in existing and slug in imported:
                 self._notices.add("Left out cards that you deleted", f"{self.id}/{slug}")
                 continue
             else:
-                self._append(names[note.deck], slug, note)
-                self.imported[slug] = new
-                tally.cards += note.cards
-            if MEDIA in note.body:
-                self.images.update(_IMAGE.findall(note.body))
-            yield slug
+                if not added:
+                    self._start(name, deck)
+                added[slug], imported[slug] = body, new
+                tally.cards += cards
+            if "]" in body:
+                self.images.update(_IMAGE.findall(body))
+            kept.append(slug)
+        return kept
 
-    def _append(self, name: str, slug: str, note: Note) -> None:
-        if name not in self._files:
-            title = " ".join(" › ".join(note.deck[1:]).split()) or self.title
-            self._files[name] = [f"\n# {title}\n"]
-        self._files[name].append(f"\n## {{#{slug}}}\n{note.body}\n")
+    def _start(self, name: str, deck: tuple[str, ...]) -> None:
+        title = " ".join(" › ".join(deck[1:]).split()) or self.title
+        self._files.setdefault(name, [f"\n# {title}\n"])
         self._changed.add(name)
 
     def _update(self, slug: str, note: Note, new: str, tally: Tally) -> None:
@@ -132,14 +137,17 @@ class Edition:
 
     def _slugs(self, digests: list[str]) -> list[str]:
         """A note without an id is known by its whole text, else by its front, else as a rewording."""
+        keys = [note.key for note in self.notes]
+        if not self.imported and len(set(keys)) == len(keys):
+            return keys
         slugs = [note.key if note.has_id else "" for note in self.notes]
-        free = dict.fromkeys(self.imported.keys() - set(slugs)) if "" in slugs else {}
+        free = dict.fromkeys(self.imported.keys() - set(slugs)) if self.imported and "" in slugs else {}
         by_text, by_front = defaultdict(list), defaultdict(list)
         for slug in reversed(self.imported) if free else ():
             if slug in free:
                 by_text[self.imported[slug]].append(slug)
                 by_front[self._fronts.get(slug) or slug.partition("-")[0]].append(slug)
-        for known, marks in ((by_text, digests), (by_front, [note.key for note in self.notes])):
+        for known, marks in ((by_text, digests), (by_front, keys)):
             for place, mark in enumerate(marks) if free else ():
                 while not slugs[place] and known.get(mark):
                     if (slug := known[mark].pop()) in free:
@@ -187,22 +195,28 @@ class Edition:
 
     def stage(self, staged: Path) -> None:
         """Write the files that change into a folder that stands for the learner's decks."""
-        texts = {name: "".join(self._files[name])[1:] for name in self._changed}
+        texts: dict[str, Iterable[str]] = {name: self._pieces(name) for name in self._changed}
         if texts and not self.folder.exists():
             title = json.dumps(self.title.replace("\x7f", ""), ensure_ascii=False)
-            texts[folders.SETTINGS] = f"format = {folders.FORMAT}\ntitle = {title}\n"
+            texts[folders.SETTINGS] = [f"format = {folders.FORMAT}\ntitle = {title}\n"]
         if texts or self._ledger_changed:
             ledger = {"format": _FORMAT, "items": self.imported, "fronts": self._fronts, "media": self._media}
-            texts[LEDGER] = json.dumps(ledger)
+            texts[LEDGER] = [json.dumps(ledger)]
         if self._set_aside:
-            texts[SET_ASIDE] = "\n".join(self._set_aside)
+            texts[SET_ASIDE] = ["\n".join(self._set_aside)]
         for name, text in texts.items():
             path = staged / self.id / name
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("w", encoding="utf-8", errors="replace", newline="\n") as stream:
-                stream.write(text)
+                stream.writelines(text)
                 stream.flush()
                 os.fsync(stream.fileno())
+
+    def _pieces(self, name: str) -> Iterator[str]:
+        yield "".join(self._files[name])[1:]
+        added = iter(self._added.get(name, {}).items())
+        while some := [f"\n## {{#{slug}}}\n{body}\n" for slug, body in islice(added, 1000)]:
+            yield "".join(some)
 
 
 def _alike(one: str, other: str) -> bool:

@@ -39,11 +39,24 @@ _CLOZE_END = re.compile(r"(\{\{c\d{1,5}(?:,\d{1,5})*::|\}\})")
 _DEFINITION = re.compile(
     r"\\(?:(?:re)?newcommand|providecommand|DeclareMathOperator|def)\*?\s*(\{)?(\\[a-zA-Z]+)"
 )
+# Words that read the same as text, as HTML and as Markdown, and a formula that needs only other delimiters.
+WORDS = r"[^\x00-\x1f\\`*_$&<\]~\xa0]"
+FORMULA = (
+    r"\\\((?! )(?:[!-#'-;=-\[\]-_a-~]++|\\(?!\w*(?:command|Operator)|def)[a-zA-Z{},;!]| (?! |\\\)))++\\\)"
+    r"(?![^ .,;:?!)<&])"
+)
+_SIMPLE = re.compile(rf"(?!{_LINE_START.pattern}){WORDS}*+(?:{FORMULA}{WORDS}*+)*+")
 
 
-def is_plain(text: str) -> bool:
-    """Whether it reads the same as text, as HTML and as Markdown, which most fields do."""
-    return not _SPECIAL.search(text) and not _LINE_START.match(text)
+def simple_markdown(text: str) -> str | None:
+    """The Markdown of one line of such words and formulas, which most fields are, or else None."""
+    if not _SIMPLE.fullmatch(text):
+        return None
+    return with_dollars(text) if "\\" in text else text
+
+
+def with_dollars(text: str) -> str:
+    return text.replace("\\(", "$").replace("\\)", "$")
 
 
 def tex_of(found: re.Match[str]) -> tuple[str, bool]:
@@ -85,8 +98,11 @@ def with_delimiters(text: str) -> str:
 def to_markdown(text: str) -> str:
     """Line breaks are kept, and formulas stay formulas."""
     text = text.strip()
-    if is_plain(text):
-        return text
+    return simple_markdown(text) or converted(text)
+
+
+def converted(text: str) -> str:
+    """The general route, for text with no space at its ends."""
     if not text.isprintable():
         text = CONTROLS.sub("", text).replace("\xa0", " ")
     joined: list[str] = []

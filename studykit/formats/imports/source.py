@@ -19,15 +19,16 @@ MAX_CARD_CHARACTERS = 1_000_000
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".bmp", ".avif")
 _PLAIN_NAME = re.compile(r"\w[\w-]{0,60}\.[a-zA-Z0-9]{1,5}")
 _PLACES_SHOWN = 5
+_HASHER = blake2b(digest_size=8)
 
 Progress = Callable[[int, int], None]
 
 
 def digest(text: str | bytes) -> str:
     """Imported ids are made of this, so it must never change."""
-    return blake2b(
-        text.encode(errors="replace") if isinstance(text, str) else text, digest_size=8
-    ).hexdigest()
+    hasher = _HASHER.copy()  # Quicker than setting up a new one.
+    hasher.update(text.encode("utf-8", "replace") if isinstance(text, str) else text)
+    return hasher.hexdigest()
 
 
 class Note(NamedTuple):
