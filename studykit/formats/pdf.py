@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib.resources import files
+from io import BytesIO
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pypdfium2
 import typst
 
 from studykit.errors import StudykitError
+from studykit.formats.pdf_join import join
 from studykit.quiz.keys import accepted_text
 from studykit.quiz.paper import Paper, Part, Question, Slot, option_letter, points_text
 from studykit.quiz.tables import statistical_tables
@@ -75,6 +77,9 @@ def to_pdf(documents: Iterable[str], *, tagged: bool = True) -> bytes:
         raise StudykitError(
             f"The PDF cannot be set: {error.message}. `studykit check` finds the item."
         ) from error
+    # Typst keeps a document's layout, a megabyte or so a page, until ten more documents have been set.
+    for _ in range(10):
+        _compiler().compile(b"", format="pdf", pdf_tags=False)
     return pdf
 
 
@@ -89,17 +94,21 @@ def split(batch: bytes, targets: Sequence[Path], *, appendix: bool = False) -> N
 
 def merge(batches: Iterable[Path], target: Path, *, appendix: bool = False, duplex: bool = False) -> None:
     """With `duplex`, blank pages make each document start on the front of a sheet."""
-    with pypdfium2.PdfDocument.new() as whole:
-        for path in batches:
-            with pypdfium2.PdfDocument(path.read_bytes()) as source:
-                documents = _documents(source, appendix)
-                edges = list(accumulate(map(len, documents), initial=len(whole)))
-                # All at once, so that the batch's fonts are copied once.
-                whole.import_pages(source, [page for pages in documents for page in pages])
-                for start, stop in reversed(list(pairwise(edges))):
-                    if duplex and (stop - start) % 2:
-                        whole.new_page(*source.get_page_size(0), index=stop).close()
-        whole.save(target)
+    with target.open("wb") as file:
+        join((_for_printing(path, appendix, duplex) for path in batches), file)
+
+
+def _for_printing(batch: Path, appendix: bool, duplex: bool) -> bytes:
+    saved = BytesIO()
+    with pypdfium2.PdfDocument(batch.read_bytes()) as source, pypdfium2.PdfDocument.new() as whole:
+        documents = _documents(source, appendix)
+        # All at once, so that the batch's fonts are copied once.
+        whole.import_pages(source, [page for pages in documents for page in pages])
+        for start, stop in reversed(list(pairwise(accumulate(map(len, documents), initial=0)))):
+            if duplex and (stop - start) % 2:
+                whole.new_page(*source.get_page_size(0), index=stop).close()
+        whole.save(saved)
+    return saved.getvalue()
 
 
 def _documents(batch: pypdfium2.PdfDocument, appendix: bool) -> list[list[int]]:
