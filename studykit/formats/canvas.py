@@ -49,9 +49,10 @@ class _Body(NamedTuple):
 
 def write_canvas(path: Path, plan: Plan, size: int, progress: Progress) -> list[str]:
     """Write `size` variants of each problem, and return what the instructor should know."""
-    found = pools(plan, size, ("number", "integer", "probability", "interval"))
+    drafts = pools(plan, size, ("number", "integer", "probability", "interval"))
+    found: dict[Pool, None] = {}
     title = plan.quiz.title or "Quiz"
-    ident = _ident("quiz", plan.seed, title, *(pool.entry.name for pool in found))
+    ident = _ident("quiz", plan.seed, title, *(pool.entry.name for pool in drafts))
     with ZipFile(path, "w", ZIP_DEFLATED) as package, TemporaryFile("w+", encoding="utf-8") as assessment:
         images: dict[str, None] = {}
 
@@ -66,8 +67,9 @@ def write_canvas(path: Path, plan: Plan, size: int, progress: Progress) -> list[
             f'<assessment ident="{ident}" title="{_attribute(title)}">\n<section ident="root_section">\n'
         )
         total = 0.0
-        for pool, group, items in grouped(_variant, found, progress, store):
-            points = next(points for name, points, *_ in _asks(pool, found[pool]) if name == group)
+        for pool, first, group, items in grouped(_variant, drafts, progress, store):
+            found[pool] = None
+            points = next(points for name, points, *_ in _asks(pool, first) if name == group)
             total += points
             assessment.write(_group(ident, pool.entry.name + group, points))
             copyfileobj(items, assessment)

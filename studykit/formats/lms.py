@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TextIO
 
 from studykit.parallel import spread
 from studykit.quiz.paper import Part, Question, Slot
-from studykit.quiz.pool import Pool, leading_parts
+from studykit.quiz.pool import Pool, leading_parts, settled
 from studykit.render.html import to_html
 from studykit.render.images import Asset
 
@@ -88,8 +88,11 @@ def xml(text: str) -> str:
 
 def grouped(
     write: Write, pools: Collection[Pool], progress: Progress, store: Callable[[Asset], str] | None = None
-) -> Iterator[tuple[Pool, str, TextIO]]:
-    """Each group's XML in turn. A variant adds to several groups at once, so they wait on disk."""
+) -> Iterator[tuple[Pool, Question, str, TextIO]]:
+    """Each group's name and XML in turn, after its settled pool and that pool's first variant.
+
+    A variant adds to several groups at once, so they wait on disk.
+    """
     jobs = [
         (write, pool, range(first, min(first + _BATCH, pool.size + 1)))
         for pool in pools
@@ -98,7 +101,7 @@ def grouped(
     done, total = 0, sum(pool.size for pool in pools)
     groups: dict[str, TextIO] = {}
     with ExitStack() as waiting:
-        for (_, pool, numbers), batch in zip(jobs, spread(_batch, jobs), strict=True):
+        for (_, _, numbers), (pool, sample, batch) in zip(jobs, spread(_batch, jobs), strict=True):
             for group, text, assets in batch:
                 if group not in groups:
                     groups[group] = waiting.enter_context(TemporaryFile("w+", encoding="utf-8", newline="\n"))
@@ -111,11 +114,12 @@ def grouped(
             if numbers[-1] == pool.size:
                 for group, file in groups.items():
                     file.seek(0)
-                    yield pool, group, file
+                    yield pool, sample, group, file
                 groups.clear()
                 waiting.close()
 
 
-def _batch(job: tuple[Write, Pool, range]) -> list[Written]:
-    write, pool, numbers = job
-    return [written for number in numbers for written in write(pool, pool.question(number))]
+def _batch(job: tuple[Write, Pool, range]) -> tuple[Pool, Question, list[Written]]:
+    write, draft, numbers = job
+    pool, sample = settled(draft)
+    return pool, sample, [written for number in numbers for written in write(pool, pool.question(number))]

@@ -9,8 +9,9 @@ from html import escape
 from pathlib import Path
 from shutil import copyfileobj
 
+from studykit.expr.kinds import NUMERIC_KINDS
 from studykit.formats.lms import PLAIN_DECIMALS, Progress, Writer, Written, grouped, xml
-from studykit.marking.key import NUMERIC_KINDS, Key
+from studykit.marking.key import Key
 from studykit.quiz.keys import plain
 from studykit.quiz.paper import Part, Question, Slot
 from studykit.quiz.plan import Plan
@@ -23,11 +24,12 @@ _LOOKS_LIKE_GAP = re.compile(r"\{(?=\d*:[A-Z]|#)")
 
 def write_moodle(path: Path, plan: Plan, size: int, progress: Progress) -> list[str]:
     """Write `size` variants of each problem, and return what the instructor should know."""
-    found = pools(plan, size, NUMERIC_KINDS)
+    found: dict[Pool, Question] = {}
     top = plan.quiz.title or "studykit"
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n<quiz>\n')
-        for pool, suffix, questions in grouped(_variant, found, progress):
+        for pool, first, suffix, questions in grouped(_variant, pools(plan, size, NUMERIC_KINDS), progress):
+            found[pool] = first
             file.write(_category(top, pool.entry.name + suffix))
             copyfileobj(questions, file)
         file.write("</quiz>\n")

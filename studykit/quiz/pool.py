@@ -4,11 +4,10 @@ import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache
 from typing import NamedTuple
 
 from studykit.marking.key import Component, Key, Tolerance, number_text
-from studykit.parallel import spread
 from studykit.problems.sets import derived_seed
 from studykit.quiz.keys import decimal_band
 from studykit.quiz.options import Option, numeric_options, slip_options
@@ -17,6 +16,8 @@ from studykit.quiz.plan import Entry, Plan, Version
 
 DecimalBand = tuple[Decimal, Decimal]
 _PROBES = 6
+# The variants that settle how a pool is asked are then written, with no second draw.
+_drawn = lru_cache(maxsize=_PROBES)(draw_question)
 
 
 class Pool(NamedTuple):
@@ -26,13 +27,14 @@ class Pool(NamedTuple):
     seed: int
     size: int
     shuffle: bool
+    typed_kinds: tuple[str, ...]
     as_options: tuple[str, ...] = ()  # Labels of the answers that the system cannot take typed.
     by_hand: tuple[str, ...] = ()
 
     def question(self, number: int) -> Question:
         """Variant `number` has the numbers of the paper with that version number."""
         seed = Version(str(number)).seed_of(self.entry, self.seed)
-        question = draw_question(self.entry, seed, number, shuffle=self.shuffle)
+        question = _drawn(self.entry, seed, number, shuffle=self.shuffle)
         parts = (
             part._replace(slots=tuple(self._adapted(slot, seed) for slot in part.slots))
             for part in question.parts
@@ -60,21 +62,24 @@ class Gap(NamedTuple):
     slips: tuple[tuple[str, DecimalBand], ...]
 
 
-def pools(plan: Plan, size: int, typed_kinds: Collection[str]) -> dict[Pool, Question]:
-    """Each problem's pool, with its first variant to stand for the rest."""
-    drafts = (
-        Pool(entry, plan.seed, size if entry.item.kind == "problem" else 1, section.shuffle)
+def pools(plan: Plan, size: int, typed_kinds: tuple[str, ...]) -> list[Pool]:
+    """Each problem's pool, yet to be `settled`."""
+    return [
+        Pool(entry, plan.seed, size if entry.item.kind == "problem" else 1, section.shuffle, typed_kinds)
         for section, entries in plan.sections()
         for entry in entries
-    )
-    return dict(spread(partial(_settled, typed_kinds), drafts))
+    ]
 
 
-def _settled(typed_kinds: Collection[str], pool: Pool) -> tuple[Pool, Question]:
-    """What cannot be typed becomes options if it has two wrong ones or more, and else is hand-marked."""
+@lru_cache(maxsize=1)
+def settled(pool: Pool) -> tuple[Pool, Question]:
+    """The pool as it will be asked, and its first variant to stand for the rest.
+
+    What cannot be typed becomes options if it has two wrong ones or more, and else is hand-marked.
+    """
 
     def untypeable(question: Question) -> list[Slot]:
-        return [s for s in question.slots if not (s.options or (s.key and s.key.kind in typed_kinds))]
+        return [s for s in question.slots if not (s.options or (s.key and s.key.kind in pool.typed_kinds))]
 
     first = pool.question(1)
     if not (hard := untypeable(first)):
