@@ -9,6 +9,7 @@ from studykit.expr.figure import Figure
 from studykit.quiz.paper import Paper, Part, Question, option_letter, points_text
 from studykit.quiz.tables import statistical_tables
 from studykit.render.images import Asset, Assets, is_remote
+from studykit.render.linear import describe
 from studykit.render.markdown import image_sources
 
 _FIGURE = re.compile(r"^```figure\n(.*)\n```$", re.MULTILINE)
@@ -110,4 +111,4 @@ def _portable(text: str, folder: Path | None, embed: Callable[[Asset], str]) -> 
         return found[1] + embed(assets.image(source)) if source in local else found[0]
 
     text = _DESTINATION.sub(moved, text) if local else text
-    return with_figures(text, lambda figure: f"![{escape(figure.alt)}]({embed(assets.figure(figure))})")
+    return with_figures(text, lambda figure: f"![{escape(describe(figure))}]({embed(assets.figure(figure))})")

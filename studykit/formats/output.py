@@ -55,6 +55,8 @@ def _workplace(target: Path) -> Iterator[Path]:
     """A scratch folder on the target's file system, so that moving out of it is a rename."""
     target = target.absolute()
     nearest = next(folder for folder in (target, *target.parents) if folder.is_dir())
+    if blocking := next((folder for folder in target.parents if folder.is_file()), None):
+        raise StudykitError(f"{blocking} is a file, so nothing can go inside it. Choose another name.")
     try:
         place = Path(tempfile.mkdtemp(prefix=".studykit-", dir=nearest))
     except OSError as error:

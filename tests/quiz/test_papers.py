@@ -219,3 +219,30 @@ def test_a_decks_image_travels_under_a_name_that_gives_nothing_away(desk, to):
 def test_the_review_log_is_exported(desk):
     desk.run("export", "--to", "reviews", "-o", "log.csv")
     assert "review_rating" in (desk.folder / "log.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("to", ["html", "markdown"])
+def test_a_figure_does_not_name_the_law_that_is_asked_for(desk, to):
+    given = "```given\nk = randint(3, 9)\n```"
+    asked = "Q: Name this law. @{plot(Poisson(k))}\n```answer\ndistribution law = Poisson(k)\n```"
+    folder = desk.export(desk.write("laws.md", f"## Law\n{given}\n{asked}\nA: So.\n"), to=to)
+    handed_out = " ".join(map(everything_in, contents(folder / "student")))
+    assert "bars from" in handed_out and "Poisson" not in handed_out
+
+
+def test_the_merged_file_joins_batches_in_order_with_a_sound_table_of_objects(desk):
+    desk.write("link.md", "## Link\nQ: See [this](https://example.org/a(1)b) (3 0 R).\nA: Seen.\n")
+    folder = desk.quiz('duplex = false\nquestions = ["link.md"]', to="pdf", versions=45)
+    merged = folder / "instructor/all-papers.pdf"
+    assert pages(merged) == [page for path in sorted(folder.glob("student/*")) for page in pages(path)]
+    # Readers mend a wrong table without a word, so follow it by hand.
+    data = merged.read_bytes()
+    rows = data[int(data.split()[-2]) :].split(b"trailer")[0].splitlines()[2:]
+    used = {number: int(row[:10]) for number, row in enumerate(rows) if row.endswith(b"n ")}
+    assert len(used) > 45 and all(data.startswith(b"%d 0 obj" % n, at) for n, at in used.items())
+    assert data.count(b"example.org") == 45
+
+
+def test_an_output_below_a_file_is_refused_by_name(desk):
+    desk.export("course", output=desk.write("notes", "") + "/out", status=1)
+    assert "notes is a file" in desk.said

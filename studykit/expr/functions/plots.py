@@ -150,7 +150,8 @@ def plot(
                 f"plot cannot draw {kind_of(layer)}. Use curve(f, low, high) or points(x, y)."
             )
     ylabel = ylabel or ("" if not laws else "probability" if laws[0].discrete else "density")
-    return Figure(tuple(drawn), plain(xlabel), plain(ylabel), plain(alt) or " and ".join(map(plain, laws)))
+    # The law's name is no default for `alt`: a question may ask for it, and a paper's source shows `alt`.
+    return Figure(tuple(drawn), plain(xlabel), plain(ylabel), plain(alt))
 
 
 def _shaded(below: Value, above: Value, between: Value, outside: Value) -> list[Range]:

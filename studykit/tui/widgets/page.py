@@ -14,6 +14,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from studykit.expr.figure import Figure
+from studykit.render.linear import describe
 from studykit.render.spans import Line
 from studykit.render.terminal import render
 from studykit.tui.widgets.bars import MUTED, words
@@ -78,7 +79,9 @@ def lay_out(passage: Passage, width: int) -> list[Content | Figure]:
 def as_content(passages: Iterable[Passage], width: int) -> Content:
     """For places too small for a figure, which is described instead."""
     rows = (row for passage in passages for row in lay_out(passage, width))
-    return Content("\n").join(row if isinstance(row, Content) else words(row.alt, MUTED) for row in rows)
+    return Content("\n").join(
+        row if isinstance(row, Content) else words(describe(row), MUTED) for row in rows
+    )
 
 
 class FigureView(Vertical):
@@ -94,7 +97,7 @@ class FigureView(Vertical):
         for label, colour in legend.items():
             heading.append(words(f"■ {label}", f"${FIGURE_COLOURS[colour % len(FIGURE_COLOURS)]}"))
         yield Static(Content("   ").join(heading), classes="legend")
-        yield Static(words(figure.alt, MUTED), classes="plot")
+        yield Static(words(describe(figure), MUTED), classes="plot")
         yield Static(words(figure.xlabel, MUTED), classes="axis")
 
     def on_mount(self) -> None:
