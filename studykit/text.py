@@ -20,4 +20,8 @@ def read_text(path: Path, *, max_megabytes: int) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
-        raise StudykitError(f"{path} is not UTF-8 text. Save it again with the UTF-8 encoding.") from error
+        sheet = path.suffix.casefold() in (".csv", ".xlsx", ".xls", ".ods")
+        advice = ' In Excel, choose "CSV UTF-8".' if sheet else ""
+        raise StudykitError(
+            f"{path} is not UTF-8 text. Save it again with the UTF-8 encoding.{advice}"
+        ) from error

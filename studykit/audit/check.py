@@ -1,6 +1,6 @@
 """Proof-reading whole decks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from operator import call
@@ -9,7 +9,7 @@ from studykit.audit.findings import Finding, Report
 from studykit.audit.templates import check_template
 from studykit.content import cloze
 from studykit.content.library import Library
-from studykit.content.model import Item, Topic
+from studykit.content.model import Contents, Item, Topic
 from studykit.parallel import spread
 from studykit.render.faults import find_faults
 
@@ -18,13 +18,15 @@ _TEXTS_IN_A_JOB = 50
 
 def check(
     library: Library,
-    selectors: Sequence[str],
+    contents: Contents,
     variants: int,
     progress: Callable[[int, int], None] | None = None,
 ) -> Report:
-    contents = library.select(selectors)
     report = Report(faults=[Finding(*fault) for fault in contents.faults])
     report.faults += _prerequisites(library, contents.topics)
+    if not (contents.items or report.faults or any(topic.lesson for topic in contents.topics)):
+        message = "There is nothing to check. An item starts with a `## Heading` line."
+        report.faults += [Finding(topic.file, 1, message) for topic in contents.topics]
     fixed: list[Topic | Item] = [*contents.topics, *(item for item in contents.items if item.kind == "card")]
     jobs = [partial(check_template, item, variants) for item in contents.items if item.kind == "problem"]
     jobs += [

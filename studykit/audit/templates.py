@@ -8,6 +8,7 @@ from time import process_time
 from studykit.audit import variety
 from studykit.audit.determinacy import undetermined
 from studykit.audit.findings import Finding, Report
+from studykit.audit.oversights import oversights
 from studykit.audit.verification import cannot_fail, disagreement
 from studykit.content.model import Item
 from studykit.errors import ExpressionError, LimitError, StudykitError
@@ -53,6 +54,8 @@ class _Reading:
 
     def report(self, variants: int) -> Report:
         script = self.template.script
+        for line, message in oversights(self.template):
+            self.fault(message, line, message)
         sample = []
         for seed, variant, run in self.draws(max(variants, variety.SAMPLE)):
             if seed <= variety.SAMPLE:

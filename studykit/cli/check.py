@@ -1,10 +1,21 @@
 """`studykit check`."""
 
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
+
+from studykit.cli.selectors import complete
+
+if TYPE_CHECKING:
+    from studykit.content.library import Library
+    from studykit.content.model import Contents
 
 
 @click.command("check", epilog="Example: studykit check my-deck --variants 50")
-@click.argument("selectors", nargs=-1, metavar="[SELECTOR]...")
+@click.argument("selectors", nargs=-1, metavar="[SELECTOR]...", shell_complete=complete)
 @click.option(
     "--variants", type=click.IntRange(1, 100_000), default=300, show_default=True, help="Of each problem."
 )
@@ -12,7 +23,7 @@ import click
 def command(selectors: tuple[str, ...], variants: int, as_json: bool) -> None:
     """Proof-read decks and verify their keys. Exit with status 1 if there are faults.
 
-    A SELECTOR is a deck, topic or item id, or the path of a deck. With none, check everything.
+    A SELECTOR is a deck, topic or item id, or the path of a deck or a quiz file. With none, check everything.
     """
     import json
 
@@ -26,8 +37,9 @@ def command(selectors: tuple[str, ...], variants: int, as_json: bool) -> None:
     def row(found: Finding) -> dict[str, object]:
         return found._asdict() | {"file": str(found.file), "message": found.full_message}
 
+    library = Library(default_home())
     with progress("Checking") as tick:
-        report = check(Library(default_home()), selectors, variants, tick)
+        report = check(library, _contents(library, selectors), variants, tick)
     if as_json:
         lists = {"faults": list(map(row, report.faults)), "unverified": list(map(row, report.unverified))}
         click.echo(json.dumps(vars(report) | lists))
@@ -41,3 +53,22 @@ def command(selectors: tuple[str, ...], variants: int, as_json: bool) -> None:
         )
     if report.faults:
         raise SystemExit(1)
+
+
+def _contents(library: Library, selectors: tuple[str, ...]) -> Contents:
+    """A quiz file stands for its instructions and for every item that it could ask."""
+    from studykit.content.folders import SETTINGS
+
+    path = Path(selectors[0] if len(selectors) == 1 else "")
+    if path.suffix.casefold() != ".toml" or path.name == SETTINGS:
+        return library.select(selectors)
+
+    from studykit.content.model import Contents, Fault
+    from studykit.quiz.plan import possible_items
+    from studykit.quiz.spec import read_quiz
+    from studykit.render.faults import find_faults
+
+    quiz = read_quiz(path)
+    texts = (quiz.instructions, *(section.instructions for section in quiz.sections))
+    faults = [Fault(path, 1, message) for text in texts for message in find_faults(text, quiz.folder)]
+    return Contents([], possible_items(quiz, library), faults)

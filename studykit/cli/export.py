@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from studykit.cli.progress import progress
+from studykit.cli.selectors import complete
 from studykit.locations import default_home
 from studykit.text import printable
 
@@ -25,7 +26,7 @@ _DEFAULT_VERSIONS = {"moodle": 20, "canvas": 20, "anki": 5}
 
 
 @click.command(epilog="Example: studykit export testing --to pdf --versions 30 --seed 1 -o quiz1")
-@click.argument("selectors", nargs=-1, metavar="QUIZ.toml|SELECTOR...")
+@click.argument("selectors", nargs=-1, metavar="QUIZ.toml|SELECTOR...", shell_complete=complete)
 @click.option(
     "--to", type=click.Choice(FOLDERS + FILES, case_sensitive=False), required=True, help="The format."
 )
@@ -122,6 +123,8 @@ def _write_quiz(
     else:
         with new_file(output, force=force) as path:
             notes = _write_file(path, plan, papers, to, report)
+    if quiz.roster and not students:
+        notes.append("The roster is for papers, so it was not used.")
     if quiz.seed is None:
         notes.append(f"The seed was {plan.seed}. Give it as --seed to get these numbers again.")
     questions = sum(len(entries) for _, entries in plan.sections())

@@ -50,6 +50,8 @@ def command(manifest: Path, responses: Path, output: Path, drop: tuple[str, ...]
         kinds = Counter(concern.kind for concern in grades.concerns)
         lines.append(f"For you to look at, in {output / 'review.csv'}:")
         lines.append("  " + ", ".join(f"{kind} ({count:,})" for kind, count in kinds.most_common()))
-        lines += (f"  {concern}" for concern in grades.concerns[:_SHOWN])
+        # Rare kinds first, so that a student with no score is not lost among unreadable answers.
+        rarest = sorted(grades.concerns, key=lambda concern: kinds[concern.kind])
+        lines += (f"  {concern}" for concern in rarest[:_SHOWN])
         lines += ["  ..."] * (len(grades.concerns) > _SHOWN)
     click.echo(printable("\n".join(lines)), err=True)

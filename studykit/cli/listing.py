@@ -2,9 +2,11 @@
 
 import click
 
+from studykit.cli.selectors import complete
+
 
 @click.command("list", epilog="Example: studykit list sampling --json")
-@click.argument("selectors", nargs=-1, metavar="[SELECTOR]...")
+@click.argument("selectors", nargs=-1, metavar="[SELECTOR]...", shell_complete=complete)
 @click.option("--json", "as_json", is_flag=True, help="Print the items as JSON.")
 def command(selectors: tuple[str, ...], as_json: bool) -> None:
     """List cards and problems.

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from studykit.cli.selectors import complete
 from studykit.errors import StudykitError
 from studykit.locations import default_home
 from studykit.text import printable
@@ -17,12 +18,12 @@ if TYPE_CHECKING:
     from studykit.content.model import Item
 
 FORMATS = ("text", "markdown", "json", "pdf", "html")
-_SUFFIXES = {".md": "markdown", ".json": "json", ".pdf": "pdf", ".html": "html"}
+_SUFFIXES = {"": "text", ".txt": "text", ".md": "markdown", ".json": "json", ".pdf": "pdf", ".html": "html"}
 _MOST_ON_PAGES = 2000
 
 
 @click.command(epilog="Example: studykit problems sampling --count 3 --seed 7 --answers")
-@click.argument("selectors", nargs=-1, metavar="[SELECTOR]...")
+@click.argument("selectors", nargs=-1, metavar="[SELECTOR]...", shell_complete=complete)
 @click.option(
     "-n", "--count", type=click.IntRange(1, 1_000_000), default=5, show_default=True, help="Problems in all."
 )
@@ -50,7 +51,11 @@ def command(
     from studykit.formats.problem_set import set_pieces
     from studykit.problems.sets import fresh_seed, problem_set
 
-    to = to or _SUFFIXES.get(output.suffix.casefold() if output else "", "text")
+    to = to or _SUFFIXES.get(output.suffix.casefold() if output else "")
+    if not to:
+        raise click.UsageError(
+            f"End the file's name in one of {', '.join(filter(None, _SUFFIXES))}, or give --to."
+        )
     if to == "pdf" and not output and sys.stdout.isatty():
         raise click.UsageError("A PDF cannot be shown here. Name a file with -o.")
     if to in ("pdf", "html") and count > _MOST_ON_PAGES:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from studykit.cli.progress import progress
+from studykit.cli.selectors import complete
 from studykit.errors import StudykitError
 from studykit.locations import default_home
 from studykit.text import printable
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @click.command(epilog="Example: studykit study sampling")
-@click.argument("selectors", metavar="[SELECTOR]...", nargs=-1)
+@click.argument("selectors", metavar="[SELECTOR]...", nargs=-1, shell_complete=complete)
 @click.option("--plain", is_flag=True, help="Line by line, for screen readers and simple terminals.")
 @click.option("--unlink", is_flag=True, help="Take these paths out of the collection again, and exit.")
 def command(selectors: tuple[str, ...], plain: bool, unlink: bool) -> None:

@@ -8,12 +8,10 @@ from functools import cached_property
 
 from studykit.errors import ExpressionError, StudykitError, suggestion
 from studykit.expr import tree
+from studykit.expr.kinds import KINDS, NUMERIC_KINDS, UP_TO
 from studykit.expr.strict import Reader
 from studykit.expr.tree import Node
 
-NUMERIC_KINDS = ("number", "integer", "probability", "interval", "list", "matrix")
-KINDS = (*NUMERIC_KINDS, "set", "formula", "distribution", "choice", "choices")
-UP_TO = ("factor", "shift", "affine", "monotone")
 DRAWS = frozenset({"randint", "uniform", "choice", "shuffle", "sample"})
 _FIRST_WORDS = (*KINDS, "symbol", "require", "verify", "slip", "hint")
 _QUOTED_OR_MARK = re.compile(r""""[^"\n]*"|'[^'\n]*'|[()\[\]{}#:]""")
@@ -172,6 +170,8 @@ def _read_line(text: str, line: int, block: Block) -> None:
     word = reader.token.lower()
     if reader.following() in ("=", ","):
         block.steps.append(_assignment(reader, line))
+    elif re.match(r"[\w.]+\s*<-", text) and word not in _FIRST_WORDS:
+        raise ExpressionError("Name a step with `=`, not `<-`.")
     elif word not in _FIRST_WORDS:
         advice = suggestion(word, _FIRST_WORDS) or " Write `name = value`, or start with an answer's kind."
         raise ExpressionError(f"A line cannot start with `{reader.token}`.{advice}")
@@ -183,6 +183,8 @@ def _read_line(text: str, line: int, block: Block) -> None:
         if word == "slip":
             block.slips.append(Slip(_assignment(reader, line), _prose(reader)))
             return
+        if reader.token == ":":
+            raise ExpressionError(f"Leave out the colon after `{word}`.")
         _statement(word, reader, line, block)
     reader.finish()
 
@@ -249,7 +251,7 @@ def _modifier(reader: Reader, answer: Answer) -> None:
             raise ExpressionError(f"Only a formula takes `up to`, followed by one of: {', '.join(UP_TO)}.")
     elif reader.take("within") or reader.take("decimals"):
         amount = reader.expression()
-        if not isinstance(amount, tree.Number) or answer.kind not in NUMERIC_KINDS:
+        if not isinstance(amount, tree.Number) or answer.kind not in NUMERIC_KINDS or reader.token == ",":
             raise ExpressionError("Write `within 0.01`, `within 2%` or `decimals 2` after a numeric answer.")
         if word == "within":
             relative = reader.take("%")

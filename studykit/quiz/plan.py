@@ -108,6 +108,15 @@ def quiz_items(quiz: Quiz, library: Library, seed: int) -> list[Item]:
     return list(found.values())
 
 
+def possible_items(quiz: Quiz, library: Library) -> list[Item]:
+    """Every item that some version could ask. Until the quiz has a seed, a pick could fall on any."""
+    plan = plan_quiz(quiz, library, quiz.seed or 0)
+    asked = {entry.item.id for entry in plan.entries}
+    groups = (group for section in quiz.sections for group in section.groups)
+    named = {item.id: item for group in groups for item in _items(group, quiz.folder, library)}
+    return [item for item in named.values() if quiz.seed is None or item.id in asked]
+
+
 def versions(students: Sequence[Student], wanted: int) -> list[Version]:
     """One for each student, then numbered ones up to `wanted` in all."""
     codes: dict[str, Student] = {}

@@ -1,5 +1,6 @@
 """What in a Markdown text will not show as its author meant."""
 
+import re
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from studykit.render.math.source import standard_tex
 from studykit.render.shapes import has_pictures, shape_of
 from studykit.render.typesetter import data, try_out
 
+_BACKSLASHED = re.compile(r"\\(begin|end)\b|\\\\([a-zA-Z]{2,})?")
 # The shapes of the texts and formulas that passed. Their other variants need no second look.
 _sound: set[tuple[str, ...]] = set()
 _sound_math: set[tuple[str, ...]] = set()
@@ -51,7 +53,24 @@ def _reading_fault(math: Math) -> str:
         standard_tex(math.tex)
     except StudykitError as error:
         return str(error)
+    if name := _doubled_command(math.tex):
+        return f"\\\\{name} is a line break and then letters. Write \\{name}, with one backslash"
     return read(math.tex).fault
+
+
+def _doubled_command(tex: str) -> str:
+    """The first name after two backslashes, as in a Python string, where no rows are being set."""
+    depth = 0
+    for found in _BACKSLASHED.finditer(tex):
+        command, name = found.groups()
+        depth += (command == "begin") - (command == "end")
+        if name and not depth and r"\substack" not in tex and _is_command(name):
+            return name
+    return ""
+
+
+def _is_command(name: str) -> bool:
+    return name in ("begin", "left") or not read(f"\\{name}{{x}}{{x}}").fault
 
 
 def _typst_fault(formulas: list[Math]) -> str:

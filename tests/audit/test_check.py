@@ -38,6 +38,9 @@ def check(tmp_path):
     "text",
     [
         problem(),
+        problem(
+            stem=r"@{x} $\begin{pmatrix}a\\ln\end{pmatrix}$ $$a=b\\np=c$$ $\sum_{\substack{i\\ge}}$ me@n.org"
+        ),
         problem("number a = m^2\nverify m * m", "m = randint(1, 30)", "Twice it is @{2 * m}."),
         problem(
             "number a = s * n\nverify n if w == 'up' else -n",
@@ -95,6 +98,14 @@ HIDDEN = "mu = randint(5, 15)\nx = round(sample(Normal(mu, sd=3), 6), 1)"
         (problem(SOUND + "\nslip m = m * 1.00001: Nearly."), "slip", "dropped"),
         (problem(stem=r"@{x} $\frobnicate{x}$"), "frobnicate", "frobnicate"),
         (problem(SOUND + "\nhint: $\\frac{1$"), "hint", "."),
+        (problem(stem=r"@{x} $\\beta_1$"), "beta", "one backslash"),
+        (problem(stem=r'@{x} $@{"\\log"} 2$'), "log", "one backslash"),
+        ("## C\nQ: a\nA: $$\\\\frac{1}{2}$$\n", "frac", "one backslash"),
+        (problem(stem="@{x}, @n in all"), "in all", r"write @\{n\}"),
+        (problem("m = mean(x)"), "m =", "No step is asked for"),
+        (problem("m <- mean(x)"), "m <-", "not `<-`"),
+        (problem("number m = mean(x)\nverify: sum(x) / n"), "verify", "colon"),
+        (problem("number m = mean(x) within 0,01"), "within", "within 0.01"),
         ("## C\nQ: ![a](gone.png)\nA: b\n", "gone", "gone.png"),
         ("# T\n\n$\\nosuch$\n", "nosuch", "nosuch"),
         ("## C {#a}\nQ: a\nA: b\n\n## D {#a}\nQ: c\nA: d\n", "## D", "own/a"),
@@ -146,3 +157,18 @@ def test_the_guide_leads_to_verified_problems(tmp_path):
     report = json.loads(run("check", deck, "--variants", 30, "--json").stdout)
     assert (report["templates"], report["verified"], report["faults"]) == (3, 3, [])
     assert run("new", deck).exit_code == 1
+
+
+def test_an_empty_file_does_not_pass(tmp_path):
+    (tmp_path / "empty.md").touch()
+    result = run("check", tmp_path / "empty.md")
+    assert result.exit_code == 1 and "nothing to check" in result.stdout
+
+
+def test_a_quiz_file_has_its_questions_and_instructions_checked(tmp_path):
+    (tmp_path / "own.md").write_text(problem("number m = sum(x)\nverify mean(x)"), encoding="utf-8")
+    quiz = tmp_path / "quiz.toml"
+    quiz.write_text("instructions = '$\\nosuch$'\nquestions = ['own.md']", encoding="utf-8")
+    report = json.loads(run("check", quiz, "--variants", 2, "--json").stdout)
+    assert report["templates"] == 1
+    assert [Path(fault["file"]).name for fault in report["faults"]] == ["own.md", "quiz.toml"]

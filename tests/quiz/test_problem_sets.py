@@ -4,7 +4,9 @@ import json
 from collections import Counter
 
 import pytest
+from click.shell_completion import ShellComplete
 
+from studykit.cli.main import cli
 from studykit.problems.sets import derived_seed
 from tests.quiz.test_papers import pages
 
@@ -91,3 +93,20 @@ def test_text_that_holds_a_formula_can_be_set_inside_math(desk):
     desk.write("x.md", f"# X\n## Y\n{given}\nLet $$f=@{{f}}.$$\n\nQ: Why?\nA: Because.")
     (problem,) = problems(desk, "x.md", "--count", 1)
     assert "$$f=x^{u + 2}.$$" in problem["text"]
+
+
+def test_an_ending_that_names_no_format_is_refused(desk):
+    assert ".pdf" in desk.run("problems", "course", "-o", "set.docx", status=2).stderr
+    desk.run("problems", "course", "-o", "set.docx", "--to", "text")
+
+
+@pytest.mark.parametrize("command", ["study", "list", "problems", "check", "export"])
+def test_tab_completes_decks_topics_items_and_paths(desk, command):
+    def offered(typed):
+        return [c.value for c in ShellComplete(cli, {}, "studykit", "").get_completions([command], typed)]
+
+    desk.write("course-quiz.toml", "")
+    desk.write("course.png", "")
+    assert offered("cours") == ["course", "course-quiz.toml"]
+    assert offered("course/bott") == ["course/bottle"]
+    assert "tests" in offered("test")
