@@ -75,12 +75,13 @@ def escape(text: str) -> str:
 def _answer_lines(part: Part, exam: bool) -> Iterator[str]:
     for slot in part.slots:
         if slot.options:
-            yield part.direction(slot)
+            yield part.direction(slot, named=exam or len(part.slots) > 1)
             yield "\n".join(f"- **{option_letter(n)}.** {o.display}" for n, o in enumerate(slot.options))
         elif exam and slot.key:
             yield f"{part.prompt(slot)} {_BLANK} *({escape(slot.request)})*"
-        elif slot.key and slot.key.label:
-            yield part.prompt(slot)
+        elif slot.key and len(part.slots) > 1:
+            # With no blank to name, a label serves only to tell a part's answers apart.
+            yield part.direction(slot)
 
 
 def _joined(*blocks: str) -> str:

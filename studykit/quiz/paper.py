@@ -110,11 +110,11 @@ class Part(NamedTuple):
         name += " =" if name and slot.key and not slot.key.label else ""
         return f"({slot.label}) {name}".strip() if len(self.slots) > 1 else name or "Answer"
 
-    def direction(self, slot: Slot) -> str:
-        """Markdown to put above an answer's options."""
+    def direction(self, slot: Slot, *, named: bool = True) -> str:
+        """Markdown for an answer that has no box. It goes above the options, if there are any."""
         label = f"({slot.label})" if len(self.slots) > 1 else ""
         request = "*Choose all that apply.*" if slot.several else ""
-        return " ".join(filter(None, (label, self.name(slot), request)))
+        return " ".join(filter(None, (label, self.name(slot) if named else "", request)))
 
     @property
     def solution(self) -> str:

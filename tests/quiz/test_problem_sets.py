@@ -88,6 +88,26 @@ A: Square it.
     assert problem["text"].endswith("**B.** Tails\n\n(a2) Chance")
 
 
+@pytest.mark.parametrize(
+    ("answers", "ending"),
+    [
+        ('number a "posterior" = k', ""),
+        ('choice a "Decision" = {"Yes": k > 5, "No": k <= 5}', "\n\n- **A.** Yes\n- **B.** No"),
+        (
+            'choices a "Which" = {"Yes": k > 5, "No": k <= 5}',
+            "\n\n*Choose all that apply.*\n\n- **A.** Yes\n- **B.** No",
+        ),
+        ('number t = k\nnumber b "Twice" = 2 * k', "\n\n(a1) $t$\n\n(a2) Twice"),
+        ("number t = k\nnumber u = 2 * k", "\n\n(a1) $t$\n\n(a2) $u$"),
+    ],
+)
+def test_answers_are_listed_just_where_a_part_has_several(desk, answers, ending):
+    given = "```given\nk = randint(2, 9)\n```"
+    deck = f"# X\n## Y\n{given}\nQ: From @{{k}}, find it.\n```answer\n{answers}\n```\nA: So."
+    (problem,) = problems(desk, desk.write("x.md", deck), "--count", 1)
+    assert problem["text"].split("find it.")[1] == ending
+
+
 def test_text_that_holds_a_formula_can_be_set_inside_math(desk):
     given = '```given\nsymbol u in (0, 1)\nf = text("x^{", u + 2, "}")\n```'
     desk.write("x.md", f"# X\n## Y\n{given}\nLet $$f=@{{f}}.$$\n\nQ: Why?\nA: Because.")
