@@ -108,6 +108,7 @@ class PlainSitting:
             typed = self._line(f"Your answer{name} ({wording.what_to_type(key)}): ")
             if typed and (verdict := attempt.submit(_as_listed(typed, key))).status == "invalid":
                 _read_out(verdict.message, "Not marked. ")
+        self._sitting.disclose(self._question)
         for answer in attempt.answers[given:]:
             _report(answer)
 
@@ -120,6 +121,8 @@ class PlainSitting:
             while rating is None:
                 typed = self._line(f"Rate it: 1 again, 2 hard, 3 good, 4 easy{default}: ")
                 rating = names.get(typed.lower()) if typed else suggested
+                if rating is None and typed:
+                    _say("That is not a rating. Type a number from 1 to 4.")
         except (EOFError, KeyboardInterrupt):
             if suggested:
                 self._sitting.rate(self._question, suggested, self._attempt)

@@ -107,6 +107,7 @@ class Sitting:
             with collection.database.writing:
                 writes = collection.database.driver.total_changes
                 receipt = collection.log.append(question, grade, after, milliseconds(now), day, attempt)
+                collection.rating_on(day)
                 if entry.problem:
                     shown = [question.variant, *filter(None, [question.example])]
                     collection.stock.use_up(question.item, shown)
@@ -155,6 +156,12 @@ class Sitting:
         self._queue.insert(Entry(question.card, "practice", question.kind == "problem"), int(waiting))
         if not waiting:
             self._current = None
+
+    def disclose(self, question: Question) -> None:
+        """An answer has been seen, so the problem returns with other numbers even if it is never rated."""
+        with self._collection.database.writing:
+            self._collection.stock.use_up(question.item, [question.variant])
+        self._restored.pop(question.card, None)
 
     def skip(self) -> None:
         """Leave the current question for another sitting."""

@@ -74,6 +74,8 @@ def closing(ratings: Sequence[Rating], standing: "Today | None", today: date) ->
         lines.append(f"You gave {counted(len(ratings), 'answer')} and got {right:,} right.")
     if standing is None:
         lines.append("Practice leaves your schedule as it was.")
+    elif standing.due:
+        lines.append(f"Still due today: {counted(standing.due, 'review')}.")
     elif standing.next_due:
         lines.append(f"The next review is due {when(standing.next_due, today)}.")
     return lines

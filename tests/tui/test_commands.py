@@ -89,3 +89,16 @@ def test_plain_offers_hints_the_calculator_and_the_solution(deck):
     said, ratings = plain("?\n:hint\n:calc len(x) * 0 + 4321\n:flag\n:show\n:show\n2\n")
     assert all(text in said for text in (":another", "Start with the mean.", "4321", "--seed", "Shown."))
     assert ratings == ["hard"]
+
+
+def test_plain_mode_explains_a_bad_rating_and_says_what_is_still_due(deck):
+    deck(means=CARDS)
+    output, ratings = plain("\n9\n1\n\n4\n")
+    assert ratings == ["again", "easy"]
+    assert "That is not a rating" in output and output.endswith("Still due today: 1 review.\n")
+
+
+def test_plain_mode_draws_other_numbers_once_an_answer_was_seen(deck):
+    deck(secret=BOTTLES)
+    samples = [plain(":show\n")[0].rpartition("A sample gave:")[2].splitlines()[0] for _ in range(2)]
+    assert samples[0] != samples[1]

@@ -225,3 +225,34 @@ async def test_hasty_keys_in_the_palette_and_in_dialogs_do_no_harm(deck, start):
         await user.type("exam\r\r")
         await user.sees("as typed?")
         assert len(user.app.screen_stack) == 2
+
+
+async def test_today_names_the_key_that_starts_it_from_where_the_cursor_is(deck, start):
+    deck(means=CARDS)
+    async with start() as user:
+        await user.press("down")
+        await user.sees("Press t to start")
+        await user.press("up")
+        await user.sees("Press Enter to start")
+        await user.press("down", "t")
+        await user.sees("studykit Today", "lesson")
+
+
+async def test_unfolding_the_last_deck_in_view_shows_its_topics(deck, start):
+    for number in range(12):
+        deck(
+            f"deck{number:02}", **{f"t{number}-{n}": f"# Part {n}\n\n## A\nQ: A?\nA: B.\n" for n in range(3)}
+        )
+    async with start() as user:
+        await user.press("down", "G", "right")
+        await user.sees("▌▾", "Part 0", "Part 2")
+
+
+async def test_tab_completes_the_path_to_import(start, tmp_path):
+    (tmp_path / "Downloads").mkdir()
+    (tmp_path / "Downloads" / "words.csv").write_text("Mean?,Average\n")
+    async with start() as user:
+        await user.press("i")
+        await user.type(str(tmp_path / "Dow"))
+        await user.press("tab", "w", "tab", "enter")
+        await user.sees("Added 1 card", "Press Escape to go back and study")

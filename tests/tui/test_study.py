@@ -309,3 +309,25 @@ async def test_enter_reads_a_long_lesson_to_its_end(deck, start):
         await user.press("enter")
         await user.sees("First?")
         assert "more" not in user.screen
+
+
+@pytest.mark.parametrize(("keys", "same"), [([], True), (["1", "enter"], False), (["ctrl+s"], False)])
+async def test_a_problem_left_halfway_returns_with_other_numbers_if_an_answer_was_seen(
+    deck, start, keys, same
+):
+    deck(secret=BOTTLES)
+    async with start([]) as user:
+        await to_problem(user)
+        first = user.app.screen.question.variant.stem
+        await user.press(*keys, "escape")
+    async with start([]) as user:
+        await to_problem(user)
+        assert (user.app.screen.question.variant.stem == first) == same
+
+
+async def test_opening_the_calculator_keeps_what_is_asked_in_view(deck, start):
+    deck(long="## Long\n" + "A line.\n\n" * 6 + "Q: What is asked?\n```answer\ninteger k = 2\n```\nA: Two.\n")
+    async with start([]) as user:
+        await user.sees("What is asked?", "Type a whole number")
+        await user.press("tab")
+        await user.sees("To the answer", "↑ more", "What is asked?")

@@ -91,7 +91,7 @@ class Insist(Dialog[None]):
 
     def body(self) -> ComposeResult:
         yield Static(words(self._explanation, MUTED))
-        yield Input(self._value, max_length=200)
+        yield Input(self._value, max_length=200, classes="box field")
         yield self._objection
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
@@ -101,7 +101,7 @@ class Insist(Dialog[None]):
         except StudykitError as error:
             self._objection.update(words(f"? {error}", "$warning"))
         else:
-            self.dismiss(None)
+            self.close()
 
 
 def describe_topics(collection: Collection, selectors: Sequence[str]) -> str:

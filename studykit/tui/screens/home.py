@@ -96,6 +96,8 @@ Space takes a deck or a topic out of Today, or puts it back."""
         self._unfolded: set[str] = set()
         self._rows = Decks(self._draw)
         self._fresh = True
+        self._today: Today | None = None
+        self._exam_lines = Content()
 
     def compose(self) -> ComposeResult:
         yield TitleBar()
@@ -132,19 +134,25 @@ Space takes a deck or a topic out of Today, or puts it back."""
         self._decks = collection.decks()
         today = collection.date()
         self.query_one(TitleBar).show(status=words(f"{today:%A} {today.day} {today:%B}", MUTED))
-        self.query_one(TodayPanel).update(self._summary(collection.today()))
+        self._today, self._exam_lines = collection.today(), self._exams()
+        self._show_today()
         faults, line = len(collection.faults), self.query_one("#faults", Static)
         line.display = faults > 0
         warning = f"{counted(faults, 'fault')} in your deck files. Press ! to see where."
         line.update(clickable(words(warning, "$warning"), "screen.faults"))
         self._list()
 
+    def _show_today(self) -> None:
+        if self._today:
+            self.query_one(TodayPanel).update(self._summary(self._today) + self._exam_lines)
+
     def _summary(self, today: Today) -> Content:
         done = f"{counted(today.done, 'review')} done so far. " if today.done else ""
         if today.due or today.new:
             line = words(f"{today.due:,} due · {today.new:,} new", "bold")
             line += words(f" · about {counted(today.minutes, 'minute')}")
-            note = f"{done}Press Enter to start."
+            # With the cursor on a deck, Enter would study that deck instead.
+            note = f"{done}Press {'t' if self.focused is self._rows else 'Enter'} to start."
         elif not any(deck.cards for deck in self._decks):
             line, note = words("No cards yet", "bold"), "Press a to add one, or i to import a deck."
         elif not any(deck.active for deck in self._decks):
@@ -153,7 +161,7 @@ Space takes a deck or a topic out of Today, or puts it back."""
             line = words("✓ Nothing more is due today", "bold $success")
             coming = today.next_due and f"The next review is {when(today.next_due, self.collection.date())}. "
             note = f"{coming or ''}Press p to practise."
-        return line + "\n" + words(note, MUTED) + self._exams()
+        return line + "\n" + words(note, MUTED)
 
     def _exams(self) -> Content:
         collection, lines = self.collection, []
@@ -201,7 +209,9 @@ Space takes a deck or a topic out of Today, or puts it back."""
         self.query_one("#detail", Static).update(words(about, MUTED), layout=False)
         self.refresh_bindings()
 
-    on_descendant_focus = on_rows_moved
+    def on_descendant_focus(self) -> None:
+        self._show_today()
+        self.on_rows_moved()
 
     def on_rows_clicked(self) -> None:
         with self.shell.reporting():
@@ -230,6 +240,8 @@ Space takes a deck or a topic out of Today, or puts it back."""
             deck = row.topic.deck if isinstance(row, TopicStanding) else row.id
             self._unfolded = self._unfolded | {deck} if unfold else self._unfolded - {deck}
             self._list(None if unfold else [shown.id for shown in self._shown].index(deck))
+            if unfold and isinstance(row, DeckStanding):
+                self._rows.reveal(len(row.topics))
 
     def action_activate(self) -> None:
         if row := self.selection:

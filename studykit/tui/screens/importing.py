@@ -45,13 +45,25 @@ class Paths(Suggester):
             names = sorted(name for name in os.listdir(folder or ".") if name.startswith(start))
         except (OSError, ValueError):
             return None
-        return value + names[0][len(start) :] if names and start else None
+        if not (names and start):
+            return None
+        return value + names[0][len(start) :] + os.sep * os.path.isdir(os.path.join(folder, names[0]))
+
+
+class PathBox(Input):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "complete", "Complete", id="import.complete")]
+
+    async def action_complete(self) -> None:
+        """With nothing to add, Tab moves on as it does elsewhere."""
+        whole = self.suggester and await self.suggester.get_suggestion(self.value)
+        if whole and whole != self.value:
+            self.value, self.cursor_position = whole, len(whole)
+        else:
+            self.screen.focus_next()
 
 
 class ImportScreen(Place):
-    HELP = (
-        "An import is all or nothing, and becomes ordinary deck files in your collection. → completes a name."
-    )
+    HELP = "An import is all or nothing, and becomes ordinary deck files in your collection. Tab completes a name."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "start(False)", "Import", priority=True, id="import.start"),
         Binding("ctrl+t", "start(True)", "Try without saving", id="import.try"),
@@ -61,7 +73,7 @@ class ImportScreen(Place):
     def __init__(self) -> None:
         super().__init__()
         paths = Paths(use_cache=False, case_sensitive=True)
-        self._file = Input(placeholder="~/Downloads/statistics.apkg", suggester=paths, classes="box field")
+        self._file = PathBox(placeholder="~/Downloads/statistics.apkg", suggester=paths, classes="box field")
         self._file.border_title = "File"
         self._status = Static(classes="caption")
         self._report = Page([Passage(FORMATS)], focusable=True).add_class("report")
@@ -98,9 +110,10 @@ class ImportScreen(Place):
             self._report.show([Passage(words(reason), words("✗ ", "bold $error"))])
         else:
             passages = [Passage(words(summary), words("✓ ", "bold $success"))]
-            self._report.show(
-                passages + [Passage(words(notice), words("• ", "$warning")) for notice in notices]
-            )
+            onward = "Press Enter to import it." if trial else "Press Escape to go back and study."
+            passages.append(Passage(words(onward, MUTED), words("  "), joined=True))
+            passages += [Passage(words(notice), words("• ", "$warning")) for notice in notices]
+            self._report.show(passages)
         finally:
             self._busy = False
             ticker.stop()

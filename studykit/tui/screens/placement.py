@@ -22,8 +22,9 @@ _ABOUT = f"""\
 Met some of this before? Answer up to {MOST_QUESTIONS} questions, each chosen from how the last ones went, \
 and **Today** will start at the edge of what you know.
 
-Expect to miss about half: that is how the edge is found. Nothing counts as a review, and the topics that \
-you know come back once the others have been met. You may stop and carry on later."""
+Expect to miss about half: that is how the edge is found. Don't guess: Ctrl+S says that you don't know. \
+Nothing counts as a review, and the topics that you know come back once the others have been met. \
+You may stop and carry on later."""
 _MOST_EDGE = 5
 
 

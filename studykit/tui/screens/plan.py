@@ -36,7 +36,9 @@ daily and forget as the scheduler expects. \
 It is the share of these cards that you would recall, not a grade."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("t", "today", "Study", id="plan.today"),
-        Binding("u", "enough", "Use it", id="plan.enough", tooltip="Take the minutes that would do"),
+        Binding(
+            "u", "enough", "Use those minutes", id="plan.enough", tooltip="Take the minutes that would do"
+        ),
         Binding("x", "remove", "Remove", id="plan.remove", tooltip="Go back to the usual schedule"),
     ]
 

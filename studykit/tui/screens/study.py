@@ -59,7 +59,7 @@ While you are typing, letters go into your answer: use the Ctrl keys, or Ctrl+P 
         super().__init__()
         self.sitting = sitting
         self.question: Question | None = None
-        self.view = QuestionView(self._proceed, self._offer_ratings)
+        self.view = QuestionView(self._proceed, self._stepped)
         self._selectors = selectors
         self._bar = TitleBar(title)
         self._pages: list[tuple[list[Passage], str]] = []  # To be read before the question.
@@ -190,6 +190,12 @@ While you are typing, letters go into your answer: use the Ctrl keys, or Ctrl+P 
             self.shell.tell(delivery.fault.message, warning=True)
 
     # Rating
+
+    def _stepped(self) -> None:
+        self._offer_ratings()
+        if self.question and self.view.attempt and self.view.attempt.answers:
+            with self.shell.reporting():
+                self.sitting.disclose(self.question)
 
     def _offer_ratings(self) -> None:
         if not (self.view.finished and self.question and self.view.attempt):

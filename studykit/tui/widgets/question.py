@@ -239,7 +239,11 @@ class QuestionView(Container, can_focus=True):
             data = cast(Attempt, self.attempt).variant.data
             self._calculator = Calculator(data, self.take_focus, self._close_calculator)
             self.add_class("-calculating")
+            at_end = not self.page.has_more
             await self.mount(self._calculator)
+            if at_end:
+                # The page has just lost rows, and what is being asked stands at its end.
+                self.page.scroll_end(animate=False)
         if self._calculator:
             self.screen.set_focus(self._calculator.line, scroll_visible=False)
 

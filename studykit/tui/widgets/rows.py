@@ -64,6 +64,11 @@ class Rows(ScrollView, can_focus=True, inherit_bindings=False):
         self.refresh()
         self.post_message(self.Moved(self.cursor))
 
+    def reveal(self, below: int) -> None:
+        """Bring into view as many of the rows below the cursor as fit with it."""
+        rows = Region(0, self.cursor, 1, min(below + 1, self.size.height))
+        self.call_after_refresh(self.scroll_to_region, rows, animate=False, immediate=True, force=True)
+
     def action_move(self, rows: int) -> None:
         self.move_to(self.cursor + rows)
 
