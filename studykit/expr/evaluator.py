@@ -10,7 +10,7 @@ from typing import Any
 from studykit import stats
 from studykit.errors import ExpressionError, LimitError, StudykitError, suggestion
 from studykit.expr import operations, tree
-from studykit.expr.operations import PLAIN, TOO_LARGE, Value, truth, vector
+from studykit.expr.operations import PLAIN, TOO_LARGE, Value, bounded, truth, vector
 from studykit.expr.table import FUNCTIONS, SPECIAL
 from studykit.expr.tree import Node
 from studykit.stats.lazy import sympy
@@ -222,7 +222,7 @@ def _apply(
             raise ExpressionError(f"{name}: {mismatch}. See help({name}) in `studykit calc`.") from error
         raise ExpressionError(f"{name} cannot work with these values ({error}).") from error
     if type(value) is tuple:
-        scope.spend(len(value))
+        scope.spend(len(bounded(value)))
     elif type(value) is float and math.isnan(value):
         raise ExpressionError(f"{name} is undefined for these values.")
     return value
@@ -240,7 +240,8 @@ def _index(node: tree.Index, scope: Scope) -> Value:
     if not node.indices:
         raise ExpressionError("Put a position between the square brackets.")
     indices = [settled(value_of(index, scope)) for index in node.indices]
-    return operations.index(value_of(node.owner, scope), indices)
+    value = operations.index(value_of(node.owner, scope), indices)
+    return bounded(value) if type(value) is tuple else value
 
 
 def _set_builder(node: tree.SetBuilder, scope: Scope) -> Value:
@@ -290,8 +291,12 @@ def _loops(loops: tuple[tree.Loop, ...], scope: Scope) -> Iterator[Scope]:
             yield from _loops(rest, scope) if rest else (scope,)
 
 
+def _items(node: tree.Vector | tree.FiniteSet, scope: Scope) -> tuple[Value, ...]:
+    return bounded(tuple([value_of(item, scope) for item in node.items]))
+
+
 def _comprehension(node: tree.Comprehension, scope: Scope) -> tuple[Value, ...]:
-    return tuple([value_of(node.item, inner) for inner in _loops(node.loops, scope.inner())])
+    return bounded(tuple([value_of(node.item, inner) for inner in _loops(node.loops, scope.inner())]))
 
 
 def _lambda(node: tree.Function, scope: Scope) -> Callable[[Value], Value]:
@@ -318,8 +323,8 @@ _RULES: dict[type, Callable[[Any, Scope], Value]] = {
     tree.Call: _call,
     tree.Attribute: _attribute,
     tree.Index: _index,
-    tree.Vector: lambda node, scope: tuple([value_of(item, scope) for item in node.items]),
-    tree.FiniteSet: lambda node, scope: frozenset([value_of(item, scope) for item in node.items]),
+    tree.Vector: _items,
+    tree.FiniteSet: lambda node, scope: frozenset(_items(node, scope)),
     tree.SetBuilder: _set_builder,
     tree.Options: _options,
     tree.Conditional: _conditional,

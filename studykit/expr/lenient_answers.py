@@ -1,13 +1,15 @@
 """Whole typed answers: a number, a formula, an interval, a list or a matrix."""
 
 import re
+from contextlib import suppress
+from typing import NamedTuple
 
 from studykit.errors import ExpressionError
 from studykit.expr.lenient import Reader, is_condition
-from studykit.expr.lenient_prose import without_domain, without_prose, without_units
+from studykit.expr.lenient_prose import apart_from_domain, without_prose, without_units
 from studykit.expr.lenient_text import bracketed, split
 from studykit.expr.lenient_tokens import CONSTANTS
-from studykit.expr.tree import Binary, Call, Name, Node, Unary, Vector, children
+from studykit.expr.tree import Binary, Call, Conditional, Name, Node, Number, Unary, Vector, children
 
 PLUS_MINUS = r"±|\+ ?-(?!-)|-\+"
 _LESS, _GREATER = r"<=?", r">=?"
@@ -31,6 +33,16 @@ def restatements(text: str) -> list[str]:
     return list(found.groups()) if found else split(text, r",? (?:or|i\.e\.,?) ")
 
 
+def equated(text: str, reader: Reader) -> list[Node]:
+    """The members of `t = 3/2 = 1.5` that are plain arithmetic and come before the last."""
+    found = []
+    for member in split(text, "[=≈]")[:-1]:
+        if re.fullmatch(r"(?:[-+*/^\d.%!(){} ]|sqrt|exp|ln|log)+", member):
+            with suppress(ExpressionError):
+                found.append(quantity(member, reader))
+    return found
+
+
 def quantity(text: str, reader: Reader) -> Node:
     node = reader.arithmetic(without_units(text))
     if is_condition(node):
@@ -39,12 +51,36 @@ def quantity(text: str, reader: Reader) -> Node:
 
 
 def read_formula(text: str, reader: Reader) -> Node:
-    text = without_domain(text)
+    text, _ = apart_from_domain(text)
     first, keyword, cases = text.partition(" if ")
     node = reader.arithmetic(without_prose(first, reader.symbols) + keyword + cases)
     if is_condition(node):
         raise ExpressionError("That is an inequality. Give a formula.")
     return node
+
+
+class Supported(NamedTuple):
+    """A formula that is zero outside the support stated after it."""
+
+    tree: Conditional
+    explicit: bool
+    """Whether it says `else 0`. A bare `, x > 0` may be only a remark."""
+
+
+def read_supported(text: str, reader: Reader) -> Supported | None:
+    """None unless the text states a support in the question's own symbols."""
+    formula, rest = apart_from_domain(text)
+    stated = re.fullmatch(
+        r"[,;]? ?(?:for |where |when |if )?(.+?)([,;]? (?:and )?(?:else 0|0 (?:otherwise|elsewhere)))?\.?",
+        rest,
+    )
+    try:
+        condition = reader.arithmetic(stated[1]) if stated else None
+    except ExpressionError:
+        return None
+    if stated and condition and is_condition(condition) and variables(condition) <= reader.symbols:
+        return Supported(Conditional(read_formula(formula, reader), condition, Number(0)), bool(stated[2]))
+    return None
 
 
 def read_interval(text: str, reader: Reader) -> Vector:
@@ -119,8 +155,13 @@ def read_list(text: str, reader: Reader, length: int | None = None) -> Vector:
     ):
         items = split(text, "[,;]| and ")
     else:
-        inside = _unwrapped(re.sub(r"^c(?=\()|(?<=[)\]])(?:'|\^\{?T\}?)$", "", without_prose(text)))
-        items = entries(inside, length)
+        text = re.sub(r"^c(?=\()|(?<=[)\]])(?:'|\^\{?T\}?)$", "", _without_array(without_prose(text)))
+        text = re.sub(r"^<(.*)>$", r"(\1)", text)
+        shared = re.fullmatch(r"(.*[)\]]) ?/ ?([\d.]+)", text)
+        if shared and bracketed(shared[1]):
+            by = quantity(shared[2], reader)
+            return Vector(tuple(Binary("/", item, by) for item in read_list(shared[1], reader, length).items))
+        items = entries(_unwrapped(text), length)
     return Vector(tuple(quantity(without_prose(_unwrapped(item)), reader) for item in items))
 
 
@@ -135,7 +176,7 @@ def entries(text: str, length: int | None) -> list[str]:
 
 def read_matrix(text: str, reader: Reader, columns: int | None = None) -> Vector:
     """Rows in brackets or between semicolons, with any common factor before or divisor after them."""
-    text = without_prose(text)
+    text = _without_array(without_prose(text))
     if scaled := re.fullmatch(r"([^\[\]]+?) ?\*? ?(\[.*\])|(\[.*\]) ?/ ?([^\[\]]+)", text):
         op, factor = ("*", scaled[1]) if scaled[1] else ("/", scaled[4])
         by = quantity("-1" if factor == "-" else factor, reader)
@@ -151,6 +192,10 @@ def _rows(text: str, reader: Reader, columns: int | None) -> list[tuple[Node, ..
         rows = [row for row in split(inside, ";") if row]
     cells = [entries(_unwrapped(row), columns) for row in rows]
     return [tuple(quantity(cell, reader) for cell in row) for row in cells]
+
+
+def _without_array(text: str) -> str:
+    return re.sub(r"^(?:np\.|numpy\.)?(?:array|matrix)\((\[.*\])\)$", r"\1", text, flags=re.IGNORECASE)
 
 
 def _unwrapped(text: str) -> str:

@@ -18,11 +18,11 @@ _HEDGE = re.compile(
 )
 _REMARK = re.compile(
     r"[,;.]? ?\((?:(?:rounded |correct )?(?:to )?\d+ ?(?:s\.?f|d\.?p|sig|dec)[a-z. ]*"
-    r"|[a-z][a-z .-]+|\d+% [a-z ]+"
+    r"|(?!(?:or|not|negative|minus|squared)\b)[a-z][a-z .-]+|\d+% [a-z ]+"
     r"|df ?= ?[\d.]+)\)$"
     r"|,? (?:at|with) \d+% ?[a-z ]*$"
     r"|,? (?:rounded |correct )?(?:to )?(?:\d+|two|three|four) ?(?:s\.?f|d\.?p|sig|dec)[a-z. ]*$"
-    r"|[,;.]? (?:so|which|therefore|hence|thus|since|because|using) .*$",
+    r"|[,;.]? (?:so|which|therefore|hence|thus|since|because|using) (?![-\d./%]+$).*$",
     re.IGNORECASE,
 )
 
@@ -91,12 +91,13 @@ def _is_mathematics(remark: re.Match[str], symbols: frozenset[str]) -> bool:
     return bool(symbols) or all(word in known or len(word) < 3 for word in words)
 
 
-def without_domain(text: str) -> str:
-    """A density without its `, x > 0` or `for 0 < x < 1`."""
+def apart_from_domain(text: str) -> tuple[str, str]:
+    """A density, and the `, x > 0` or `for 0 < x < 1` that may follow it."""
     head = split(text, r"[,;]| (?:for|where|when|if|on|with)\b")[0]
     rest = text[len(head) :]
     is_domain = re.search(r"[<>]|\bin\b|\.\.\.", rest) and not re.search(r"\belse\b(?! ?0?$)", rest)
-    return head if is_domain or re.fullmatch(r",? where \w+ (?:is|denotes) [a-z ]+\.?", rest) else text
+    is_gloss = re.fullmatch(r",? where \w+ (?:is|denotes) [a-z ]+\.?", rest)
+    return (head, rest) if is_domain or is_gloss else (text, "")
 
 
 def without_units(text: str) -> str:

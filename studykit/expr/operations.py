@@ -5,7 +5,7 @@ Exact numbers are ints and Fractions, formulas are sympy expressions, and lists 
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from typing import Any
 
@@ -20,6 +20,7 @@ Value = Any
 Operation = Callable[[Value, Value], Value]
 
 MAX_ITEMS = 1_000_000
+MAX_CONTENTS = 20_000_000
 MAX_BITS = 200_000
 MAX_SYMBOLIC_POWER = 10_000
 PLAIN = frozenset({int, Fraction, float, bool})
@@ -52,6 +53,29 @@ def sized(count: int) -> int:
     if count > MAX_ITEMS:
         raise LimitError(f"A list may hold at most {MAX_ITEMS:,} items.")
     return count
+
+
+def bounded(value: tuple[Value, ...]) -> tuple[Value, ...]:
+    """A list, refused if it is too large in all. One list can be every item of another at no cost, but
+    comparing or printing the whole visits each copy.
+    """
+    if not PLAIN.issuperset(map(type, value)):
+        _room_after(value, MAX_CONTENTS)
+    return value
+
+
+def _room_after(items: Collection[Value], room: int) -> int:
+    room -= len(items)
+    for item in () if PLAIN.issuperset(map(type, items)) else items:
+        if isinstance(item, tuple | frozenset):
+            room = _room_after(item, room)
+        elif isinstance(item, dict):
+            room = _room_after((*item, *item.values()), room)
+        elif isinstance(text := getattr(item, "text", item), str):
+            room -= len(text)
+    if room < 0:
+        raise LimitError(f"A list and the lists in it may hold at most {MAX_CONTENTS:,} items or characters.")
+    return room
 
 
 def truth(value: Value) -> bool:

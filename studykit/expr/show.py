@@ -3,14 +3,15 @@
 import math
 import re
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib import import_module
 
 from studykit.errors import ExpressionError
 from studykit.expr.figure import Figure, Layer
 from studykit.expr.latex import name_latex
 from studykit.expr.operations import PLAIN, Value, is_list, vector
 from studykit.stats.lazy import sympy
-from studykit.stats.numbers import format_number, is_symbolic, kind_of, tidy
+from studykit.stats.numbers import format_number, is_symbolic, kind_of, round_figures, tidy
 from studykit.stats.regions import Region, Span
 
 # The decimal places of each denominator that needs at most eight.
@@ -139,6 +140,18 @@ def as_printed(value: Value) -> Value:
     return tidy(Fraction(_rounded(value)))
 
 
+def shortened(value: Value) -> Value:
+    """A worked value, made to print rounded if it is a long decimal: 2.627 for 2.6265625.
+
+    Next to 1 the last digits are all that a number has to say.
+    """
+    if type(value) is tuple:
+        return tuple(map(shortened, value))
+    if type(value) is not Fraction or (count := places(value) or 0) < 4:
+        return value
+    return float(value) if abs(value) * 10**count >= 10**5 and abs(abs(value) - 1) > 0.01 else value
+
+
 def written_items(items: tuple[Value, ...]) -> list[Written]:
     """Measurements share their number of places: 330.0 beside 331.2."""
     counts = [places(item) if type(item) in (int, Fraction) else None for item in items]
@@ -170,11 +183,28 @@ def _span(span: Span, integer: bool) -> str:
     return r"\{" + ", ".join([*map(str, head), r"\ldots", *map(str, tail)]) + r"\}"
 
 
+@cache
+def _printer(kind: type) -> type:
+    """One of sympy's printers, made to open a sum with a positive term: 1 - p, not -p + 1."""
+
+    class Printer(kind):  # type: ignore[misc]
+        def _as_ordered_terms(self, expr: Value, order: str | None = None) -> list[Value]:
+            terms = list(super()._as_ordered_terms(expr, order))
+            first = next((i for i, term in enumerate(terms) if not term.could_extract_minus_sign()), 0)
+            return [terms.pop(first), *terms]
+
+    return Printer
+
+
 @lru_cache(maxsize=4096)
 def _formula(value: Value) -> str:
-    short = value.xreplace({x: sympy.Float(x, 4) for x in value.atoms(sympy.Float)})
+    short = value.xreplace(
+        {x: sympy.Float(float(round_figures(float(x), 4)), 4) for x in value.atoms(sympy.Float)}
+    )
     names = {x: name_latex(x.name) for x in value.free_symbols}
-    return str(sympy.latex(short, symbol_names=names))
+    return str(
+        _printer(import_module("sympy.printing.latex").LatexPrinter)({"symbol_names": names}).doprint(short)
+    )
 
 
 def source(value: Value) -> str:
@@ -201,7 +231,8 @@ def source(value: Value) -> str:
 @lru_cache(maxsize=4096)
 def _formula_source(value: Value) -> str:
     own = {x.name for x in value.free_symbols}
-    text = str(value).replace("**", "^").replace(" & ", " and ").replace(" | ", " or ")
+    text = _printer(sympy.StrPrinter)().doprint(value)
+    text = text.replace("**", "^").replace(" & ", " and ").replace(" | ", " or ")
     return _SYMPY_NAMES.sub(lambda m: m[0] if m[0] in own else _OUR_NAMES.get(m[0], m[0].lower()), text)
 
 

@@ -5,10 +5,11 @@ from fractions import Fraction
 from typing import Any
 
 from studykit.errors import StudykitError
+from studykit.expr.kinds import NUMERIC_KINDS
 from studykit.expr.run import Run
 from studykit.expr.script import Answer
 from studykit.marking import values
-from studykit.marking.key import NUMERIC_KINDS, Key
+from studykit.marking.key import Key
 from studykit.marking.symbolic import FormulaAnswer
 from studykit.marking.texts import formula_tree
 from studykit.stats.numbers import is_symbolic

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from studykit.errors import StudykitError, suggestion
+from studykit.expr.kinds import KINDS, UP_TO
 from studykit.expr.lenient_answers import variables
 from studykit.expr.lenient_tokens import FUNCTIONS
 from studykit.expr.tree import Compare, FiniteSet, Node, children, walk
@@ -12,13 +13,11 @@ from studykit.marking import bands
 from studykit.marking.assumptions import domains
 from studykit.marking.choices import ChoiceAnswer
 from studykit.marking.judge import judge, read, understand
-from studykit.marking.key import KINDS, Domain, Key, Slip, Tolerance, Verdict
+from studykit.marking.key import Domain, Key, Slip, Tolerance, Verdict
 from studykit.marking.literals import typed_value
 from studykit.marking.numeric import NumericAnswer, cells
 from studykit.marking.sets import SetAnswer, ends
 from studykit.marking.texts import symbols_in
-
-_FREEDOMS = ("factor", "shift", "affine", "monotone")
 
 
 def mark(
@@ -44,8 +43,8 @@ def mark(
     """
     if kind not in KINDS:
         raise StudykitError(f"The kind must be one of {', '.join(KINDS)}.{suggestion(str(kind), KINDS)}")
-    if up_to and (up_to not in _FREEDOMS or kind != "formula"):
-        raise StudykitError(f"up_to is for formulas, and must be one of {', '.join(_FREEDOMS)}.")
+    if up_to and (up_to not in UP_TO or kind != "formula"):
+        raise StudykitError(f"up_to is for formulas, and must be one of {', '.join(UP_TO)}.")
     blank = Key("answer", kind, "", exact=exactly, up_to=up_to or "", arguments=tuple(arguments))
     try:
         made = _with_names(blank, str(key), assume or "", tuple(options), str(response))

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import islice
+from itertools import chain, islice
 
 from studykit.errors import ExpressionError, LimitError
-from studykit.expr.tree import Compare, Name, Node, Number, walk
+from studykit.expr.lenient_answers import variables
+from studykit.expr.tree import Call, Compare, Name, Node, Number, children, walk
 from studykit.marking.arithmetic import BITS, MAX_BITS, Calculator, Compiled, Point, Real, Undefined
 from studykit.marking.key import Domain
 from studykit.marking.literals import digits_of
-from studykit.marking.points import ROUND, points
+from studykit.marking.points import ROUND, points, points_beside
 
 Probe = Callable[[Point], Sequence[Real]]
 """The numbers that must match at a point: a formula's value, or what `up to` leaves of it."""
@@ -20,6 +21,7 @@ _NOISE = 1e-24
 _FLOAT_NOISE = 1e-9
 _KINKS = {Name(name) for name in ("abs", "min", "max", "floor", "ceil", "sign")}
 _MOST_ROUNDED = 12
+_MOST_LANDMARKS = 12
 
 
 @dataclass
@@ -76,14 +78,13 @@ class Comparison:
     def same(self, key: Side, typed: Side, *, held: Point | None = None) -> bool:
         """Every point where the key has a value must agree."""
         nodes = [*walk(key.tree), *walk(typed.tree)]
-        kinked = any(
-            isinstance(node, Compare) or (isinstance(node, Name) and node in _KINKS) for node in nodes
-        )
-        wanted = ROUND * (6 if kinked else 1) if self.domains else 1
+        kinks = list(filter(_is_kink, nodes))
+        beside = list(points_beside(self.domains, _landmarks(kinks), held or {}))
+        wanted = ROUND * (6 if kinks else 1) + len(beside) if self.domains else 1
         inexact = self.up_to == "monotone" or any(isinstance(n, Number) and len(n.text) > 12 for n in nodes)
         tolerance = max(self.tolerance, _FLOAT_NOISE * inexact)
         agreed = blurred = failures = 0
-        for point in points(self.domains, held):
+        for point in chain(beside, points(self.domains, held)):
             try:
                 expected = key.at(point)
             except (Undefined, LimitError):
@@ -147,6 +148,22 @@ class Comparison:
 _INFINITY = float("inf")
 
 
+def _is_kink(node: Node) -> bool:
+    return isinstance(node, Compare) or (isinstance(node, Call) and node.function in _KINKS)
+
+
+def _landmarks(kinks: list[Node]) -> list[float]:
+    """The constants inside conditions, `min` and the like, where a formula may change its course."""
+    found: dict[float, None] = {}
+    waiting = [child for kink in kinks for child in children(kink)]
+    while waiting and len(found) < _MOST_LANDMARKS:
+        if variables(node := waiting.pop(0)):
+            waiting += children(node)
+        else:
+            found.update({abs(float(Calculator().compile(node)(at))): None for at in _defined(node, [{}])})
+    return [landmark for landmark in found if landmark < 1e15]
+
+
 def rounded_literals(tree: Node, figures: int | None) -> list[tuple[Number, Fraction]]:
     decimals = [(n, digits_of(n)) for n in walk(tree) if isinstance(n, Number) and "." in n.text]
     found = [(n, digits.unit / 2) for n, digits in decimals if figures and digits.figures >= figures]
@@ -193,8 +210,9 @@ def _invariants(tree: Node, up_to: str, anchors: tuple[Point, Point], arguments:
         if not abs(first) * _NOISE < abs(scale) < _INFINITY:
             raise Undefined("That is constant.")
         if up_to == "monotone":
+            smooth = not any(map(_is_kink, walk(tree)))
             return lambda point: [
-                mp.sign(scale) * x for x in _ordering(function, point, first, arguments, mp)
+                mp.sign(scale) * x for x in _ordering(function, point, first, arguments, mp, smooth)
             ]
         return lambda point: ((function(point) - (first if up_to == "affine" else 0)) / scale,)
 
@@ -202,12 +220,15 @@ def _invariants(tree: Node, up_to: str, anchors: tuple[Point, Point], arguments:
 
 
 def _ordering(
-    function: Compiled, point: Point, anchor: Real, arguments: tuple[str, ...], mp: Real
+    function: Compiled, point: Point, anchor: Real, arguments: tuple[str, ...], mp: Real, smooth: bool
 ) -> list[Real]:
     """What an increasing function keeps: the side of the anchor, and the direction of steepest ascent."""
     value = function(point)
     step = mp.ldexp(1, -mp.prec // 2)
     slopes = [function({**point, name: point[name] + step}) - value for name in arguments]
+    if smooth and not any(slopes):
+        # A smooth formula that is not constant is never flat: tanh(400) only rounds to 1.
+        raise LimitError("That is too flat to work out.")
     length = mp.norm(slopes) or 1
     level = abs(value - anchor) <= abs(anchor) * step
     return [0 * value if level else mp.sign(value - anchor), *(slope / length for slope in slopes)]

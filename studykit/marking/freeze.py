@@ -9,6 +9,7 @@ from typing import Any
 from studykit.errors import ExpressionError, StudykitError
 from studykit.expr import show
 from studykit.expr.evaluator import LOOKUPS, Scope, evaluate
+from studykit.expr.kinds import NUMERIC_KINDS
 from studykit.expr.run import Run
 from studykit.expr.script import Answer
 from studykit.expr.script import Slip as Mistake
@@ -17,7 +18,6 @@ from studykit.marking import bands, values
 from studykit.marking.choices import labels_text
 from studykit.marking.judge import understand
 from studykit.marking.key import (
-    NUMERIC_KINDS,
     Component,
     Domain,
     Key,

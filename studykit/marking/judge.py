@@ -4,7 +4,7 @@ from typing import Protocol
 
 from studykit.errors import ExpressionError, StudykitError
 from studykit.expr.latex import to_latex
-from studykit.expr.lenient_answers import read_formula, restatements
+from studykit.expr.lenient_answers import equated, read_formula, read_supported, restatements
 from studykit.expr.lenient_laws import read_law
 from studykit.expr.lenient_sets import read_set
 from studykit.expr.lenient_text import MAX_CHARACTERS, normalize
@@ -18,6 +18,7 @@ from studykit.marking.texts import reader_for
 __all__ = ["choice_text", "judge", "preview", "read", "understand"]
 
 _CORRECT = Verdict("correct")
+_SINGLE = ("number", "integer", "probability")
 
 
 class Answer(Protocol):
@@ -48,7 +49,7 @@ def judge(typed: str, key: Key, *, decimal_comma: bool = False) -> Verdict:
 def _right_twice(typed: str, key: Key, decimal_comma: bool) -> bool:
     """Two values are no answer, unless each of them is the right one."""
     try:
-        forms = restatements(normalize(typed)) if key.kind in ("number", "integer", "probability") else []
+        forms = restatements(normalize(typed)) if key.kind in _SINGLE else []
         return len(forms) == 2 and all(
             understand(f, key, decimal_comma=decimal_comma).matches(key) for f in forms
         )
@@ -73,12 +74,16 @@ def understand(typed: str, key: Key, *, decimal_comma: bool = False) -> Answer:
         return ChoiceAnswer(typed[: max(MAX_CHARACTERS, len(key.text))], key)
     tree = read(typed, key, decimal_comma=decimal_comma)
     if key.numeric:
-        return numeric.NumericAnswer(tree, key)
+        working = equated(normalize(typed), reader_for((), decimal_comma)) if key.kind in _SINGLE else ()
+        return numeric.NumericAnswer(tree, key, working)
     if key.kind == "set":
         return SetAnswer(tree, key)
     from studykit.marking.symbolic import FormulaAnswer, LawAnswer  # these load mpmath
 
-    return FormulaAnswer(tree, key) if key.kind == "formula" else LawAnswer(tree, key)
+    if key.kind == "distribution":
+        return LawAnswer(tree, key)
+    supported = read_supported(normalize(typed), reader_for(key.symbols, decimal_comma))
+    return FormulaAnswer(tree, key, supported=supported)
 
 
 def read(typed: str, key: Key, *, decimal_comma: bool = False) -> Node:

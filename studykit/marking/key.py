@@ -8,12 +8,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
+from studykit.expr.kinds import NUMERIC_KINDS
+from studykit.stats.numbers import round_figures
+
 Status = Literal["correct", "incorrect", "invalid"]
 Band = tuple[float, float]
 """The lowest and the highest value accepted."""
-
-NUMERIC_KINDS = ("number", "integer", "probability", "interval", "list", "matrix")
-KINDS = (*NUMERIC_KINDS, "set", "formula", "distribution", "choice", "choices")
 
 _FORMS = {
     "number": "a number",
@@ -251,6 +251,11 @@ def interval_places(low: float, high: float) -> int:
     return max(0, 2 - math.floor(math.log10(interval_scale(low, high) or 1)))
 
 
+def figures_text(value: float, figures: int) -> str:
+    """Python's `g` format, but for halves, which that rounds down as often as up."""
+    return f"{float(round_figures(value, figures)):.{figures}g}"
+
+
 def number_text(component: Component) -> str:
     """The number in six figures, or as many more as its band needs."""
     value = component.value
@@ -258,7 +263,7 @@ def number_text(component: Component) -> str:
         return str(int(value))
     low, high = component.band
     for figures in (6, 8, 10, 12, 15):
-        if low <= float(text := f"{value:.{figures}g}") <= high:
+        if low <= float(text := figures_text(value, figures)) <= high:
             return text
     return repr(value)
 

@@ -12,6 +12,8 @@ from studykit.marking.literals import Typed, typed_value
 
 _COARSEST = 0.25
 """A number further than this share from the key is a wrong answer, however few its digits."""
+_DRIFT = 0.1
+"""How far working that is shown with rounded numbers may be from the result beside it."""
 
 
 def read(text: str, key: Key, reader: Reader) -> Node:
@@ -30,10 +32,13 @@ def cells(tree: Node) -> list[Node]:
 
 
 class NumericAnswer:
-    def __init__(self, tree: Node, key: Key) -> None:
+    def __init__(self, tree: Node, key: Key, equated: Sequence[Node] = ()) -> None:
+        """`equated` is the working before the last equals sign, such as the 1/3 of `1/3 = 0.33`."""
         self.tree, self.key = tree, key
         self.numbers = [typed_value(cell) for cell in cells(tree)]
         self._check_shape()
+        for node in equated:
+            self._check_equal(typed_value(node))
 
     def matches(self, target: Key | Slip) -> bool:
         first = self.numbers[0]
@@ -54,6 +59,19 @@ class NumericAnswer:
         if percent and key.kind == "number" and key.components[0].accepts(100 * first.value):
             return f"With its % sign that means {first.value:g}. Leave the sign out if you did not mean that."
         return more_digits(self.numbers, key)
+
+    def _check_equal(self, working: Typed) -> None:
+        last, whole = self.numbers[0], self.key.kind == "integer"
+        units = [float(min(n.digits.unit, 1)) if n.digits else 0.0 for n in (working, last)]
+        gap = abs(working.value - last.value)
+        if gap > _DRIFT * abs(last.value) and gap >= (1 if whole else max(units)):
+            raise ExpressionError(
+                f"The two sides differ: one is {working.value:g} and the other {last.value:g}. Give one value."
+            )
+        # The rounding in `1/3 = 0.33` takes nothing from the exact value beside it.
+        if not whole and last.digits and gap <= units[1] / 2 * (1 + 1e-9) and more_digits([last], self.key):
+            if not self.matches(self.key) and all_accepted([working], self.key.components):
+                self.numbers = [working]
 
     def _check_shape(self) -> None:
         key, count = self.key, len(self.numbers)

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from studykit.errors import ExpressionError, LimitError
@@ -27,6 +27,18 @@ def points(domains: tuple[Domain, ...], held: Point | None = None) -> Iterator[P
         point = _point(domains, index, held) if held else _free_point(domains, index)
         if point is not None:
             yield point
+
+
+def points_beside(domains: tuple[Domain, ...], landmarks: Iterable[float], held: Point) -> Iterator[Point]:
+    """Points at which one symbol is just to either side of a landmark, or of its negative."""
+    for centre in (sign * landmark for landmark in landmarks for sign in (1, -1)):
+        for domain in domains:
+            # A hundredth is clear of the rounding in a three-figure constant.
+            reals = (0.99 * centre, 1.01 * centre) if centre else (-1e-3, 1e-3)
+            values = range(round(centre) - 1, round(centre) + 2) if domain.integer else reals
+            for value in () if domain.name in held else values:
+                if point := _point(domains, 0, {**held, domain.name: value}):
+                    yield point
 
 
 @lru_cache(maxsize=4096)

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from studykit.errors import ExpressionError, StatsError, StudykitError
-from studykit.expr.lenient_answers import variables
+from studykit.expr.lenient_answers import Supported, variables
 from studykit.expr.lenient_laws import read_law
 from studykit.expr.lenient_text import normalize
 from studykit.expr.lenient_tokens import quoted
@@ -33,8 +33,10 @@ _OTHER_CONVENTION = {
 
 
 class FormulaAnswer:
-    def __init__(self, tree: Node, key: Key, tolerance: float = 0) -> None:
-        self.tree, self.key = tree, key
+    def __init__(
+        self, tree: Node, key: Key, tolerance: float = 0, supported: Supported | None = None
+    ) -> None:
+        self.tree, self.key, self.supported = tree, key, supported
         self.names = [symbol.name for symbol in key.symbols]
         self.unknown = sorted(variables(tree).difference(self.names))
         if len(self.unknown) > 3:
@@ -49,7 +51,16 @@ class FormulaAnswer:
 
     def matches(self, target: Key | Slip) -> bool:
         with time_limit(_SECONDS, "Working that out"):
-            return self._same(self.comparison, target.text, self.tree)
+            return any(self._same(self.comparison, target.text, tree) for tree in self._readings())
+
+    def _readings(self) -> list[Node]:
+        """A stated support binds if it says `else 0` and the key knows where those symbols live."""
+        if not self.supported:
+            return [self.tree]
+        whole, explicit = self.supported
+        unbounded = {s.name for s in self.key.symbols if (s.low, s.high) == ("-inf", "inf")}
+        binds = explicit and unbounded.isdisjoint(variables(whole.condition))
+        return [whole] if binds else [self.tree, whole]
 
     def objection(self) -> str:
         if self.unknown:

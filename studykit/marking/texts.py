@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from studykit.expr.lenient import Reader
-from studykit.expr.lenient_answers import read_formula
+from studykit.expr.lenient_answers import read_formula, read_supported
 from studykit.expr.lenient_sets import read_set
 from studykit.expr.lenient_text import normalize
 from studykit.expr.lenient_tokens import CONSTANTS
@@ -31,7 +31,9 @@ def symbols_in(text: str, functions: frozenset[str]) -> list[str]:
 
 @lru_cache(maxsize=256)
 def formula_tree(text: str, symbols: tuple[Domain, ...]) -> Node:
-    return read_formula(normalize(text), reader_for(symbols))
+    text, reader = normalize(text), reader_for(symbols)
+    supported = read_supported(text, reader)
+    return supported.tree if supported and supported.explicit else read_formula(text, reader)
 
 
 @lru_cache(maxsize=256)

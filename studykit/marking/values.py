@@ -8,7 +8,7 @@ from typing import Any
 
 from studykit.errors import ExpressionError
 from studykit.expr import show
-from studykit.marking.key import Component, Domain, lay_out, number_text
+from studykit.marking.key import Component, Domain, figures_text, lay_out, number_text
 from studykit.marking.sets import ends
 from studykit.stats.lazy import sympy
 from studykit.stats.regions import End, Region
@@ -71,7 +71,7 @@ def _latex(text: str, component: Component) -> str:
         return re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text)
     if "." in text and abs(component.value) < 1000:
         low, high = component.band
-        shorter = (f"{component.value:.{figures}g}" for figures in (4, 5))
+        shorter = (figures_text(component.value, figures) for figures in (4, 5))
         text = next((short for short in shorter if low <= float(short) <= high), text)
     if "e" not in text:
         return text.replace("inf", r"\infty")

@@ -1,7 +1,7 @@
 """An item made ready for drawing: its steps read, and its text cut at each `@{...}`."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from studykit.content.markup import verbatim_spans
@@ -25,11 +25,13 @@ class Slot:
     in_math: bool
     before: str
     after: str
+    worked: bool = False
+    """Whether this is a result in a solution, which may be rounded where a given value may not."""
 
     def fill(self, run: Run) -> str:
         value = run.value_of(self.step)
         try:
-            written = show.written(value)
+            written = show.written(show.shortened(value) if self.worked else value)
         except StudykitError as error:
             raise ExpressionError(str(error), self.step.line) from error
         if not self.in_math:
@@ -134,6 +136,18 @@ class Template:
         slips = [slip for block in self.script.parts for slip in block.slips]
         self.messages = {slip.step.line: Text(slip.message, slip.step.line) for slip in slips}
         self.labels = {answer.name: Text(answer.label, answer.line) for answer in self.script.answers}
+        self._mark_worked_values()
+
+    def _mark_worked_values(self) -> None:
+        asked = [slot.step.value for text in self.question for slot in text.slots]
+        exact = {answer.name for answer in self.script.answers if answer.exactly or answer.tolerance}
+        exact.update(self.printed)
+        for part in self.parts:
+            for place, slot in enumerate(part.back.slots):
+                node = slot.step.value
+                owner = node.owner if isinstance(node, tree.Index) else node
+                if node not in asked and not (isinstance(owner, tree.Name) and owner.name in exact):
+                    part.back.slots[place] = replace(slot, worked=True)
 
     @cached_property
     def question(self) -> list[Text]:

@@ -1,4 +1,4 @@
-"""A limit on the CPU time of a block of Python code, in any thread and on any platform.
+"""A limit on the CPU time and memory of a block of Python code, in any thread and on any platform.
 
 Signals reach only the main thread, and Windows has no timer signal, so a watchdog thread raises the
 exception instead. It cannot cut short a single call into C: sizes are checked before those.
@@ -15,6 +15,9 @@ from studykit.errors import LimitError
 
 _POLL_SECONDS = 0.05
 _IDLE_POLLS = 20
+_MAX_GROWTH = 2**30
+_QUICK_SECONDS = 0.2
+"""A block that ends this soon cannot have taken much memory, and is spared the measuring."""
 
 
 class _Expired(BaseException):
@@ -24,7 +27,7 @@ class _Expired(BaseException):
 class time_limit:
     """`with time_limit(2):` raises LimitError once the process has spent 2 CPU seconds in the block.
 
-    Limits nest. Time spent importing modules is not counted.
+    So does taking over a gigabyte of memory. Limits nest. Time spent importing modules is not counted.
     """
 
     def __init__(self, seconds: float, what: str = "The calculation") -> None:
@@ -37,6 +40,8 @@ class time_limit:
         self.frame: FrameType | None = sys._getframe(1)
         # Reading the CPU clock is a system call, so the watchdog starts the count at its next poll.
         self.end: float | None = None
+        self.memory: int | None = None
+        self.swollen = False
         self.expired = False
         _watchdog.add(self)
 
@@ -46,7 +51,13 @@ class time_limit:
         _watchdog.limits.pop(self, None)
         self.frame = None
         if kind is _Expired and self.expired:
-            raise LimitError(f"{self.what} was stopped after {self.seconds:g} seconds.") from None
+            reason = "taking a gigabyte of memory" if self.swollen else f"{self.seconds:g} seconds"
+            raise LimitError(f"{self.what} was stopped after {reason}.") from None
+
+
+def is_limited() -> bool:
+    """Whether this thread is inside a `time_limit`."""
+    return any(limit.thread == threading.get_ident() for limit in list(_watchdog.limits))
 
 
 class _Watchdog:
@@ -85,6 +96,12 @@ class _Watchdog:
     def enforce(self, limit: time_limit, now: float, elapsed: float) -> bool:
         if limit.end is None:
             limit.end = now + limit.seconds
+        if now > limit.end - limit.seconds + _QUICK_SECONDS:
+            import psutil
+
+            memory = psutil.Process().memory_info().rss
+            limit.memory = limit.memory or memory
+            limit.swollen = memory - limit.memory > _MAX_GROWTH
         files = []
         frame = sys._current_frames().get(limit.thread)
         while frame is not None and frame is not limit.frame:
@@ -94,7 +111,7 @@ class _Watchdog:
             # A module interrupted half way through its import would stay broken.
             limit.end += elapsed
             return False
-        if now < limit.end or __file__ in files or limit not in self.limits:
+        if (now < limit.end and not limit.swollen) or __file__ in files or limit not in self.limits:
             return False
         limit.expired = True
         ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(limit.thread), ctypes.py_object(_Expired))

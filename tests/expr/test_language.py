@@ -87,6 +87,46 @@ def test_huge_requests_are_refused(text):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "exp(9^9 * log(9) + x)",
+        "limit(9^x, x, 10^9)",
+        "integral(9^x, x, 0, 10^9)",
+        "summation(9^x, x, 10^9, 10^9)",
+        "sqrt(x * (10^4000 + 1))",
+        "set([y for y in [1..100000] for k in 1..100000])",
+        "[[1..100000][[1]], [1..100000]][repeat(2, 100000)]",
+        "tuples([], 10^9)",
+        "orderings(1..3, 10^9)",
+        "join(1..100000, text(1..10000))",
+        "repeat(text(1..10000), 100000)",
+    ],
+)
+def test_huge_requests_inside_formulas_and_lists_are_refused(text):
+    with pytest.raises(LimitError, match=r"too large|at most"):
+        evaluate(text, x=evaluate('symbol("x")'))
+
+
+def test_a_calculation_that_fills_memory_is_stopped(monkeypatch):
+    monkeypatch.setattr("studykit.stats.deadline._MAX_GROWTH", 2**24)
+    with pytest.raises(LimitError, match="memory"):
+        evaluate("[k * big + sum(1..100) for big in [9^10000] for k in 1..20000 for j in 1..2]")
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "latex"),
+    [
+        ("1 - p", "1 - p", "1 - p"),
+        ("exp(1 - p^2)", "exp(1 - p^2)", "e^{1 - p^{2}}"),
+        ("-p - 1", "-p - 1", "- p - 1"),
+    ],
+)
+def test_a_sum_opens_with_a_positive_term(text, source, latex):
+    value = evaluate(text, p=evaluate('symbol("p")'))
+    assert (show.source(value), show.latex(value)) == (source, latex)
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("2 x", "write `\\*`"),

@@ -13,8 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from studykit import StudykitError, mark
+from studykit.expr.kinds import KINDS
 from studykit.marking.judge import preview
-from studykit.marking.key import KINDS, Domain, Key
+from studykit.marking.key import Domain, Key
 
 NUMBERS = st.builds(
     lambda m, e, sign: sign * m * 10.0**e, st.floats(1, 9.99), st.integers(-12, 12), st.sampled_from([1, -1])

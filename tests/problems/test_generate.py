@@ -80,3 +80,10 @@ def test_a_stored_variant_replays_without_its_deck(problem):
 def test_a_fault_names_its_line(problem, given, answer, line, message):
     with pytest.raises(TemplateError, match=rf"own.md:{line}: .*{message}"):
         generate(problem(given, "Text.", answer), 1)
+
+
+def test_a_solution_rounds_long_results_but_not_given_values(problem):
+    answer = "near = 0.999975\nnumber a = 2 * g\nnumber half = 2.4875"
+    part = generate(problem("g = 1.3132825", "@{g}", answer, "@{g}, @{a}, @{near}, @{1 / 64}"), 1).parts[0]
+    assert part.back == "1.3132825, 2.627, 0.999975, 0.015625"
+    assert part.keys[1].display == "$2.488$"

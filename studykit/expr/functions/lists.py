@@ -197,7 +197,7 @@ def orderings(x: Value, size: Value = None) -> Items:
     """
     items = vector(x)
     k = len(items) if size is None else whole(size, "The size")
-    sized(k * math.perm(len(items), min(k, 30)))
+    sized(k * max(math.perm(len(items), min(k, 30)), 1))
     return tuple(itertools.permutations(items, k))
 
 
@@ -207,7 +207,7 @@ def tuples(x: Value, size: Value) -> Items:
     Example: tuples([0, 1], 3)
     """
     items, k = vector(x), whole(size, "The size")
-    sized(k * len(items) ** min(k, 30))
+    sized(k * max(len(items), 1) ** min(k, 30))
     return tuple(itertools.product(items, repeat=k))
 
 

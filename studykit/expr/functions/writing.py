@@ -5,10 +5,10 @@ These shape what `@{...}` prints.
 
 from fractions import Fraction
 
-from studykit.errors import ExpressionError
+from studykit.errors import ExpressionError, LimitError
 from studykit.expr.functions.elementary import round_, signif
 from studykit.expr.latex import name_latex
-from studykit.expr.operations import Value, is_list, multiply, vector, whole
+from studykit.expr.operations import MAX_ITEMS, Value, is_list, multiply, vector, whole
 from studykit.expr.show import Written, decimal, fraction, latex, markdown, written, written_items
 from studykit.stats.numbers import exact
 
@@ -54,7 +54,7 @@ def join(items: Value, separator: str = ", ") -> Written:
 
     Example: join([1, 2, 3], " + ")
     """
-    return Written(*(separator.join(map(write, vector(items))) for write in (markdown, latex)))
+    return Written(*(_joined(separator, list(map(write, vector(items)))) for write in (markdown, latex)))
 
 
 def text(*parts: Value) -> str:
@@ -62,7 +62,13 @@ def text(*parts: Value) -> str:
 
     Example: text("Reject above ", 1.645)
     """
-    return "".join(map(markdown, parts))
+    return _joined("", list(map(markdown, parts)))
+
+
+def _joined(separator: str, pieces: list[str]) -> str:
+    if sum(map(len, pieces)) + len(separator) * len(pieces) > MAX_ITEMS:
+        raise LimitError(f"A text may hold at most {MAX_ITEMS:,} characters.")
+    return separator.join(pieces)
 
 
 def table(data: Value = None, /, **rows: Value) -> Written:

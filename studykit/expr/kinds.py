@@ -1,0 +1,5 @@
+"""The kinds of answer, and the freedoms that `up to` can give a formula."""
+
+NUMERIC_KINDS = ("number", "integer", "probability", "interval", "list", "matrix")
+KINDS = (*NUMERIC_KINDS, "set", "formula", "distribution", "choice", "choices")
+UP_TO = ("factor", "shift", "affine", "monotone")
