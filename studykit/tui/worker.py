@@ -96,21 +96,33 @@ def _send(message: object, pipe: IO[bytes]) -> None:
     pipe.flush()
 
 
-def _listen(requests: SimpleQueue[bytes]) -> None:
+def _listen(pipe: IO[bytes], requests: SimpleQueue[bytes]) -> None:
     """The pipe closes when the app ends, however it ends, and that stops a calculation in mid-course."""
     try:
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(pipe))
     finally:
         os._exit(0)
+
+
+def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Move the pipes off the standard streams, where compiled libraries would meet them.
+
+    On Windows, importing numpy or scipy hangs for as long as another thread waits on standard input.
+    """
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with open(os.devnull, "r+b") as nowhere:
+        os.dup2(nowhere.fileno(), 0)
+        os.dup2(nowhere.fileno(), 1)
+    return pipes
 
 
 def _serve() -> None:
     # Ctrl+C in the learner's editor reaches the whole process group.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    incoming, replies = _take_pipes()
     requests: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
     while True:
         request = requests.get()
         try:

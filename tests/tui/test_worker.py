@@ -24,7 +24,13 @@ def test_a_hang_or_a_crash_costs_only_that_call():
 
 def test_what_the_engine_prints_does_not_garble_its_replies(worker):
     assert worker.submit(print, "noise").result() is None
+    assert worker.submit(os.write, 1, b"noise").result() == 5
     assert worker.submit(abs, -3).result() == 3
+
+
+def test_nothing_waits_on_the_engines_standard_input(worker):
+    # On Windows that would hang the import of numpy.
+    assert worker.submit(os.read, 0, 1).result(timeout=30) == b""
 
 
 def test_a_busy_worker_ends_when_the_app_is_killed():
