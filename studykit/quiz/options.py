@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from random import Random
 from typing import NamedTuple
 
 from studykit.marking.judge import choice_text
 from studykit.marking.key import Key, covers, interval_places, lay_out
 from studykit.problems.sets import shuffled
+from studykit.stats.numbers import round_figures, settled
 
 Numbers = tuple[float, ...]
 
@@ -157,8 +158,9 @@ class _Ladder:
         if not math.isfinite(value) or self.key.kind == "integer":
             return Decimal(round(value) if math.isfinite(value) else value)
         if self.key.kind == "interval":
-            return Decimal(f"{value:.{max(0, interval_places(*self.values) + extra)}f}") + 0
-        return Decimal(f"{value:.{2 + extra}e}") + 0
+            with localcontext(rounding=ROUND_HALF_UP):
+                return Decimal(f"{settled(value):.{max(0, interval_places(*self.values) + extra)}f}") + 0
+        return Decimal(f"{float(round_figures(value, 3 + extra)):.{2 + extra}e}") + 0
 
     def _accepted(self, printed: Sequence[Decimal]) -> bool:
         return covers(self.key.components, map(float, printed))

@@ -167,6 +167,16 @@ def sqrt(value: Any) -> Any:
     return math.isqrt(top * bottom << 128) / (bottom << 64)
 
 
+def settled(x: float) -> Decimal:
+    """A float without the last digits, where arithmetic leaves 2.4875 as 2.4874999999999994."""
+    return Decimal(f"{x:.13e}")
+
+
+def round_figures(x: float, figures: int) -> Decimal:
+    """To so many significant figures, with halves away from zero as a student rounds them."""
+    return Context(figures, ROUND_HALF_UP).plus(settled(x) if figures < 14 else Decimal(repr(x)))
+
+
 def format_number(x: Any, figures: int = 4) -> str:
     """A number to so many significant figures, with halves rounded away from zero.
 
@@ -179,7 +189,10 @@ def format_number(x: Any, figures: int = 4) -> str:
     value = exact(plain)
     whole_digits = len(str(abs(int(value)))) if -(10**15) < value < 10**15 else 0
     context = Context(prec=max(figures, whole_digits), rounding=ROUND_HALF_UP, Emin=-(10**9), Emax=10**9)
-    rounded = context.divide(Decimal(value.numerator), Decimal(value.denominator))
+    if isinstance(plain, float) and context.prec < 14:
+        rounded = context.plus(settled(plain))
+    else:
+        rounded = context.divide(Decimal(value.numerator), Decimal(value.denominator))
     if Fraction(rounded) == value:
         rounded = context.normalize(rounded)
     if -5 < rounded.adjusted() < 15:
