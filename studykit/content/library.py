@@ -75,6 +75,9 @@ def _union(chosen: list[Contents]) -> Contents:
     )
 
 
+_MOST_NAMED = 30  # More decks than this would bury the message that lists them.
+
+
 class Library:
     """A view of the files at one time. Make a new one to see later changes.
 
@@ -137,10 +140,16 @@ class Library:
         known = [item.id for item in self.load(deck.id).items] if deck else [*self.decks, *self._topics]
         folded = selector.casefold().rstrip("/")
         for name in known:
-            if name.casefold() == folded and (found := self._by_id(name)):
+            if name.casefold() in (folded, folded.replace(" ", "-")) and (found := self._by_id(name)):
                 return found
+        # The app shows decks by title, so that is the name that a student knows.
+        titled = [other.id for other in self.decks.values() if other.title.casefold() == folded]
+        if len(titled) == 1:
+            return self.load(titled[0])
         # difflib takes seconds over a large imported deck, whose ids nobody types from memory.
         hint = suggestion(selector, known[:5000]) or " `studykit list` shows what there is."
+        if deck is None and 0 < len(self.decks) <= _MOST_NAMED:
+            hint += f" The decks are: {', '.join(self.decks)}."
         raise StudykitError(f"There is no deck, topic, item or file called {selector}.{hint}")
 
     def _by_id(self, name: str) -> Contents | None:

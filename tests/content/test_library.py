@@ -7,6 +7,7 @@ from studykit.cli.main import cli
 from studykit.content import reader, writer
 from studykit.content.library import Library
 from studykit.errors import DeckError, StudykitError
+from studykit.study.collection import Collection
 
 
 def write(path, text):
@@ -50,6 +51,7 @@ def test_everything_in_order(library):
         (["stats:spread", "lone"], ["stats/variance", "lone/two"]),
         (["stats/median", "centre"], ["stats/median", "stats/mean"]),
         (["MINE/"], ["mine/one"]),
+        (["statistics"], ["stats/variance", "stats/mean", "stats/median"]),
     ],
 )
 def test_selectors(library, selectors, expected):
@@ -57,7 +59,13 @@ def test_selectors(library, selectors, expected):
 
 
 @pytest.mark.parametrize(
-    ("selector", "hint"), [("stat", "stats?"), ("stats/meen", "stats/mean?"), ("", "studykit list")]
+    ("selector", "hint"),
+    [
+        ("stat", "stats?"),
+        ("stats/meen", "stats/mean?"),
+        ("", "studykit list"),
+        ("averages", "The decks are: stats, lone, mine."),
+    ],
 )
 def test_a_misspelt_selector(library, selector, hint):
     with pytest.raises(StudykitError) as error:
@@ -168,3 +176,13 @@ def test_list_command(home):
     ]
     assert "intro.md:5" in result.stderr
     assert CliRunner().invoke(cli, ["list", "no-such-deck"]).exit_code == 1
+
+
+def test_a_topic_may_be_typed_with_spaces(library, home):
+    write(home / "decks/mine/t-interval.md", card("Width"))
+    assert ids(library().select(["T interval"])) == ["mine/width"]
+
+
+def test_the_learner_s_decks_are_listed_before_the_bundled_ones(library, home):
+    with Collection(home, bundled=library().bundled) as collection:
+        assert [deck.id for deck in collection.decks()] == ["lone", "mine", "stats"]

@@ -63,7 +63,7 @@ class PathBox(Input):
 
 
 class ImportScreen(Place):
-    HELP = "An import is all or nothing, and becomes ordinary deck files in your collection. Tab completes a name."
+    HELP = "An import is all or nothing, and becomes ordinary deck files in your collection."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "start(False)", "Import", priority=True, id="import.start"),
         Binding("ctrl+t", "start(True)", "Try without saving", id="import.try"),
