@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 _ROWS_AT_ONCE = 200
+_MANY_OBJECTS = 50_000
 
 # `make(Class, fields)` gives a named tuple in a third of the time of `Class(*fields)`. Defaults do not apply.
 make = tuple.__new__
@@ -19,6 +20,10 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_running:
+            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+                # This moves them to the oldest generation without walking them twice on the way.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 

@@ -14,7 +14,7 @@ from sqlalchemy.dialects.sqlite import insert as upsert
 from studykit.bulk import collector_paused
 from studykit.content.library import Found, winners
 from studykit.content.model import Deck, DeckFile, Entry, Topic
-from studykit.content.reader import read_entries
+from studykit.content.reader import UNREADABLE, read_entries
 from studykit.store import freshness
 from studykit.store.database import Database, Prepared, among
 from studykit.store.freshness import Progress
@@ -54,7 +54,7 @@ def compile_decks(
 ) -> None:
     """Call within the transaction in which the decks were listed, or another's import could seem deleted.
 
-    `staged` says where files lie that are not yet in their places. An arrival that no file has is left dormant.
+    `staged` says where files lie that are not yet in place. An arrival that no file has is left dormant.
     """
     compilation = _Compilation(database, decks, progress, staged or {}, arrivals or {})
     with collector_paused():
@@ -146,12 +146,14 @@ class _Compilation:
         kept = set() if all_won else set(map(id, winning))
         for file, (_, entries, _) in pairs:
             faults = [(fault.line, fault.message) for fault in all_faults if fault.file == file.path]
+            # A lock, or a cloud file that has not arrived, passes without any change to the signature.
+            retry = any(message.startswith(UNREADABLE) for _, message in faults)
             values = {
                 "deck": file.deck,
                 "topic": file.topic,
                 "root": str(file.root),
                 "bundled": file.bundled,
-                "signature": self.present[str(file.path)][1],
+                "signature": "" if retry else self.present[str(file.path)][1],
                 "shadowed": not (all_won or kept.issuperset(map(id, entries))),
                 "faults": json.dumps(faults),
             }
@@ -297,4 +299,5 @@ def _body(source: str) -> str:
 
 
 def _replacing(statement: Any, values: dict[str, Any]) -> dict[str, Any]:
-    return {name: statement.excluded[name] for name in values}
+    excluded = statement.excluded
+    return {name: excluded[name] for name in values}

@@ -4,6 +4,7 @@ from random import Random
 import pytest
 
 from studykit.errors import StudykitError
+from studykit.store import compiler
 from studykit.study.doctor import examine
 from studykit.study.intake import History
 from studykit.study.memory import Memory
@@ -69,3 +70,14 @@ def test_a_failed_import_leaves_nothing(desk):
         bring(desk, collection, [History("in/c0", reviews=[(ago(desk, 1), 3, 0), (ago(desk, 0), 7, 0)])])
     figures = desk.open().statistics()
     assert (figures.cards, figures.reviews, list(desk.home.rglob("*.md"))) == (0, 0, [])
+
+
+def test_a_new_deck_is_read_once_and_an_old_one_takes_new_cards_with_their_history(desk, monkeypatch):
+    collection, read, real = desk.open(), [], compiler.read_entries
+    monkeypatch.setattr(compiler, "read_entries", lambda *file: read.append(file) or real(*file))
+    log = [(ago(desk, 9), 3, 1000)]
+    assert bring(desk, collection, [History("in/c1", reviews=log), History("in/c3", reviews=log)]) == (3, 2)
+    assert len(read) == 1
+    assert bring(desk, collection, [History("in/c4", reviews=log)], 6) == (3, 1)
+    assert sorted(memory.reps for *_, memory in collection.cards.memories()) == [0, 0, 0, 1, 1, 1]
+    assert not [finding for finding in examine(collection) if finding.fault]

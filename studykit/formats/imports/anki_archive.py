@@ -24,7 +24,7 @@ MAX_EXPANSION, EXPANSION_FLOOR_MEGABYTES = 200, 100
 # The last of these is only a decoy where an earlier one is there.
 _DATABASES = ("collection.anki21b", "collection.anki21", "collection.anki2")
 _HOSTILE_NAME = re.compile(r"(?:\A|[/\\])\.\.(?:[/\\]|\Z)|\A[/\\]|\A[a-zA-Z]:[/\\]|\0")
-_BLOCK = 1 << 20
+_BLOCK = 1 << 17
 
 
 def protobuf_fields(message: bytes) -> Iterator[tuple[int, int | bytes]]:

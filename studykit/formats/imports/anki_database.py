@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from datetime import datetime, time, timedelta, timezone
 from functools import lru_cache
 from itertools import pairwise
-from operator import methodcaller
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,22 +32,19 @@ class NoteType(NamedTuple):
     cloze: bool
     macros: dict[str, str]
 
-    def bare_sides(self) -> dict[int, tuple[int, int]]:
-        """For each template whose sides are one whole field each, the places of those two."""
-        places = {Slot(name, ()): place for place, name in enumerate(self.fields)}
-        return {
-            ord_: (places[front], places[back])
-            for ord_, template in self.templates.items()
-            if not (self.cloze or self.macros or template.scripted or template.speaks)
-            and len(template.front) == len(template.back) == 1
-            and isinstance(front := template.front[0], Slot)
-            and isinstance(back := template.back[0], Slot)
-            and front in places
-            and back in places
-        }
+    def bare_sides(self) -> tuple[int, int] | None:
+        """If each side of the first template is one whole field, the places of those two."""
+        template = self.templates.get(0)
+        if not template or self.cloze or self.macros or template.scripted or template.speaks:
+            return None
+        sides = [[Slot(name, ())] for name in self.fields]
+        if template.front in sides and template.back in sides:
+            return sides.index(template.front), sides.index(template.back)
+        return None
 
 
 class Card(NamedTuple):
+    note: int
     id: int
     ord: int
     deck: int
@@ -72,7 +68,7 @@ class Database:
         self._db.set_authorizer(
             lambda action, a, b, db, view: sqlite3.SQLITE_DENY if view else sqlite3.SQLITE_OK
         )
-        self._db.text_factory = methodcaller("decode", "utf-8", "replace")
+        self._db.text_factory = lambda data: data.decode("utf-8", "replace")
 
     def close(self) -> None:
         self._db.close()
@@ -130,7 +126,7 @@ class Database:
             "select nid, id, cast(ord as int), case when odid then odid else did end, type, queue,"
             " cast(case when odid and odue then odue else due end as int), cast(ivl as int) from cards"
         ):
-            found[row[0]].append(make(Card, row[1:]))
+            found[row[0]].append(make(Card, row))
         return found
 
     def reviews(self) -> dict[int, Integers]:
@@ -168,7 +164,7 @@ class Database:
 
     def history(self, key: str, cloze: int, card: Card, reviews: Integers | tuple[()]) -> History | None:
         """None for a card that has never been touched."""
-        _, _, _, kind, queue, due, interval = card
+        _, _, _, _, kind, queue, due, interval = card
         suspended, reviewed = queue == _SUSPENDED, len(reviews) > 0
         if kind == _NEW:
             return (

@@ -60,11 +60,7 @@ class _Reader:
         self._decks = database.decks()
         self._types = database.note_types()
         self._reviews = database.reviews()
-        self._bare = {
-            (id_, place): sides
-            for id_, kind in self._types.items()
-            for place, sides in kind.bare_sides().items()
-        }
+        self._bare = {id_: sides for id_, kind in self._types.items() if (sides := kind.bare_sides())}
 
     def read(self, progress: Progress) -> None:
         cards = self._database.cards()
@@ -101,13 +97,12 @@ class _Reader:
 
     def _simple_note(self, key: str, type_id: int, values: list[str], tags: str, card: Card) -> bool:
         """The quick route for most notes, which show one simple field on each side."""
-        places = self._bare.get((type_id, card.ord))
-        if card.ord or not places or max(places) >= len(values):
+        if card.ord or type_id not in self._bare:
             return False
-        front, back = (
-            card_html.simple_markdown(values[places[0]]),
-            card_html.simple_markdown(values[places[1]]),
-        )
+        asked, answer = self._bare[type_id]
+        if asked >= len(values) or answer >= len(values):
+            return False
+        front, back = card_html.simple_markdown(values[asked]), card_html.simple_markdown(values[answer])
         if not (front and back) or "{{" in front or ("\n" in back and back[0] == front[0]):
             return False
         body = pair_body(front, back, _tags(tags))
