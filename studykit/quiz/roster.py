@@ -1,6 +1,7 @@
 """A class list, as a spreadsheet or a learning management system saves it."""
 
 import re
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ class Student(NamedTuple):
 
 def same_student(text: str) -> str:
     """What two spellings of one id share. Spreadsheets turn 007 into 7, or 7.0."""
-    text = " ".join(text.casefold().split())
+    text = " ".join(unicodedata.normalize("NFC", text).casefold().split())
     number = re.fullmatch(r"0*(\d+)(?:[.,]0)?", text)
     return number[1] if number else text
 
@@ -65,7 +66,7 @@ def read_roster(path: Path) -> list[Student]:
 
 
 def _tidy(text: str) -> str:
-    return printable(" ".join(text.split()))
+    return printable(" ".join(unicodedata.normalize("NFC", text).split()))
 
 
 def _name_columns(sheet: Sheet) -> list[int]:

@@ -65,6 +65,8 @@ def score_question(question: FrozenQuestion, cells: Mapping[str, str], decimal_c
             mark = _marked(mark, reading, slot.key)
             if reading.verdict.status == "incorrect" and earlier:
                 mark = _followed(mark, reading, slot.key, question, earlier)
+                if mark.status in ("correct", "follow-through"):
+                    reading = reading._replace(verdict=Verdict("incorrect", follows=True))
             if reading.verdict.status != "invalid":
                 earlier.append((slot.key, reading))
         yield _overridden(mark, cells.get(column + POINTS, ""))
@@ -141,14 +143,15 @@ def _typed(typed: str, key: Key, decimal_comma: bool) -> _Reading:
             verdict, decimal_comma = separated, False
     if not key.numeric or verdict.status == "invalid":
         return _Reading(typed, verdict)
+    text = re.sub(r"(?<=\d),(?=\d)", ".", typed) if decimal_comma else typed
+    if verdict.status == "correct":
+        return _Reading(text, verdict)
     numbers = NumericAnswer(read(typed, key, decimal_comma=decimal_comma), key).numbers
-    if decimal_comma:
-        typed = re.sub(r"(?<=\d),(?=\d)", ".", typed)
     # Each finite number of an interval, list or matrix earns its own share, as a gap does in Moodle.
     right = [
         all_accepted([n], [c]) for n, c in zip(numbers, key.components, strict=True) if isfinite(c.value)
     ]
-    return _Reading(typed, verdict, fmean(right) if 0 < sum(right) < len(right) else 0.0)
+    return _Reading(text, verdict, fmean(right) if 0 < sum(right) < len(right) else 0.0)
 
 
 def _chosen(typed: str, slot: Slot, key: Key) -> _Reading:
@@ -186,8 +189,14 @@ def _places(typed: str, slot: Slot) -> set[int]:
 
     def one(text: str) -> int | None:
         text = _plain(text)
-        lettered = re.fullmatch(r"\(?([a-z]+)(?:[.):](?: .*)?)?", text)
-        return letters[lettered[1]] if lettered and lettered[1] in letters else wordings.get(text)
+        lettered = re.fullmatch(r"\(?([a-z]+)(?:[.):](?: (.*))?)?", text)
+        if not lettered or lettered[1] not in letters:
+            return wordings.get(text)
+        # What follows a letter may be that option's wording or a remark, but not another option.
+        place, rest = letters[lettered[1]], lettered[2] or ""
+        words = (word.strip("().:") for word in re.split(r"[,;&+/\s]+", rest))
+        named = {wordings[rest]} if rest in wordings else {letters[w] for w in words if w in letters}
+        return place if named <= {place} else None
 
     splits = [
         [typed],

@@ -237,3 +237,41 @@ def test_results_replace_nothing_unasked(desk):
     )
     grade(desk, [["a", 1, "1", "", ""]])
     assert "--force" in desk.run("grade", "out", "sheet.csv", "-o", "marks", status=1).stderr
+
+
+def test_a_right_answer_given_in_two_forms_is_right(desk):
+    desk.export("course/counts", versions=1)
+    key = int(desk.rows("out/instructor/keys.csv")[0]["key"])
+    rows = [[n, 1, typed] for n, typed in enumerate([f"{2 * key}/2 or {key}", f"{key} ({2 * key}/2)"])]
+    assert totals(grade(desk, rows, header=HEADER[:3])) == ["1", "1"]
+
+
+@pytest.mark.parametrize("typed", ["(A) (C)", "A) C)", "a. c.", "(A) and (C)", "A. k > 2; C. =k is whole"])
+def test_every_letter_of_several_is_read(desk, typed):
+    desk.export("course/counts", versions=1)
+    assert totals(grade(desk, [["a", 1, typed]], header=("student", "version", "q1d"))) == ["1"]
+
+
+def test_a_hedge_between_options_earns_nothing_and_is_listed(desk):
+    desk.export("course/bottle", versions=1)
+    (bottle,) = bottles(desk)
+    right = bottle.cells()[2]
+    ((word, wrong),) = (pair for pair in bottle.letters.items() if pair[1] != right)
+    hedges = [f"({right}) ({wrong})", f"{right}) or {wrong})", f"{right}. {word} H₀"]
+    rows = [[n, 1, "", "", typed] for n, typed in enumerate([*hedges, f"{right}. my choice"])]
+    assert totals(grade(desk, rows)) == ["0", "0", "0", "1"]
+    assert problems(desk) == [(str(n), "q1b2", "unreadable") for n in range(3)]
+
+
+def test_follow_through_carries_on_from_an_answer_that_followed(desk):
+    parts = ("number a = k\nslip a = 2 * k: Doubled.", "number b = a / 7", "integer c = round(10000 * b)")
+    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    desk.export(desk.write("x.md", f"# X\n## Y\n```given\nk = 10\n```\nTake @{{k}}.\n\n{text}"), versions=1)
+    rows = [["slip", 1, "20", "2.86", "28600"], ["no slip", 1, "30", "4.29", "42900"]]
+    assert totals(grade(desk, rows, header=("student", "version", "q1a", "q1b", "q1c"))) == ["2", "0"]
+
+
+def test_a_name_matches_however_its_accents_are_stored(desk):
+    desk.write("roster.csv", "name\nJose\u0301\nBo\n")
+    desk.export("course/bottle", "--roster", "roster.csv")
+    assert totals(grade(desk, [["Jos\u00e9", "", *bottles(desk)[1].cells()]])) == ["3"]
