@@ -4,6 +4,7 @@ Each trial raises AssertionError if anything was lost. The tests run a few of ea
 """
 
 import argparse
+import logging
 import multiprocessing
 import os
 import shutil
@@ -12,22 +13,31 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
 from studykit import Collection
 from studykit.errors import StaleError, StorageError
-from studykit.store import migrate, sql
+from studykit.formats.importing import import_file
+from studykit.store import backups, migrate, sql
+from studykit.store.restoring import restore
 from studykit.study import doctor
-from studykit.study.intake import History
 
 CARDS, IMPORTED, REVIEWS_EACH, FILES = 400, 600, 5, 6
 
 _FORKS = "forkserver" in multiprocessing.get_all_start_methods()
 PROCESSES = multiprocessing.get_context("forkserver" if _FORKS else "spawn")
 if _FORKS:
-    PROCESSES.set_forkserver_preload(["studykit.study.collection", "studykit.study.merge", migrate.__name__])
+    PROCESSES.set_forkserver_preload(
+        [
+            "studykit.formats.importing",
+            "studykit.formats.imports.anki_package",
+            "studykit.study.merge",
+            migrate.__name__,
+        ]
+    )
 
 # Stands in for a future schema. It rewrites the tables that hold the history, as a real one might.
 NEXT_SCHEMA = """
@@ -70,15 +80,50 @@ def reviewing(home, tell, count=150):
                 tell(question.card)
 
 
+@cache
+def package():
+    """A package of the newest generation, by Anki itself, with subdecks, images and a review log."""
+    from anki.collection import AddNoteRequest, ExportAnkiPackageOptions
+    from anki.collection import Collection as Anki
+
+    with tempfile.TemporaryDirectory() as folder, closing(Anki(str(Path(folder, "c.anki2")))) as anki:
+        basic, decks = anki.models.by_name("Basic"), [anki.decks.id(f"In::Part {n}") for n in range(FILES)]
+        requests = []
+        for n in range(IMPORTED):
+            note = anki.new_note(basic)
+            image = f'<img src="{anki.media.write_data(f"{n}.png", bytes([n]))}">' if n < FILES else ""
+            note.fields = [f"Imported {n}?", f"Back {n}.{image}"]
+            requests.append(AddNoteRequest(note, decks[n % FILES]))
+        anki.add_notes(requests)
+        log = [
+            (1_700_000_000_000 + turn * 86_400_000 + n, card)
+            for n, card in enumerate(anki.db.list("select id from cards"))
+            for turn in range(REVIEWS_EACH)
+        ]
+        anki.db.executemany("insert into revlog values (?, ?, -1, 3, 1, 1, 2500, 4000, 1)", log)
+        anki.db.execute("update cards set type = 2, queue = 2, due = 9, ivl = 9, factor = 2500")
+        options = ExportAnkiPackageOptions(with_scheduling=True, with_media=True, legacy=False)
+        anki.export_anki_package(out_path=f"{folder}/in.apkg", options=options, limit=None)
+        return Path(folder, "in.apkg").read_bytes()
+
+
 def importing(home, tell):
-    log = [(1_700_000_000_000 + turn * 86_400_000, 3, 4000) for turn in range(REVIEWS_EACH)]
-    names = [f"in/f{file}-{n}" for file in range(FILES) for n in range(IMPORTED // FILES)]
-    with opened(home) as collection, collection.importing() as intake:
+    with opened(home) as collection:
         tell("started")
-        (intake.folder / "in").mkdir()
-        for file in range(FILES):
-            (intake.folder / f"in/f{file}.md").write_text(deck(f"f{file}", IMPORTED // FILES))
-        intake.commit(History(name, reviews=log) for name in names)
+        import_file(collection, home.parent / "in.apkg")
+
+
+def write_backup(home, path):
+    """Of a collection that has an import, and lacks one of the files in `home`."""
+    other = shutil.copytree(home, home.parent / "other")
+    importing(other, lambda message: None)
+    (other / "decks/own/first.md").rename(other / "decks/own/moved.md")
+    backups.write(other, path)
+
+
+def restoring(home, tell):
+    tell("started")
+    restore(home, home.parent / "backup.zip")
 
 
 def compiling(home, tell):
@@ -105,7 +150,7 @@ def migrating(home, tell):
         opened(home).close()
 
 
-JOBS = (reviewing, importing, compiling, migrating)
+JOBS = (reviewing, importing, compiling, migrating, restoring)
 
 
 def _child(job, home, pipe):
@@ -149,6 +194,10 @@ def verify(home, acknowledged, unanswered=0):
 def kills(job, count, scratch, rng):
     """Yields once for each kill that lands before the job has finished."""
     before = prepare(scratch / "start")
+    if job in (importing, restoring):
+        (scratch / "in.apkg").write_bytes(package())
+    if job is restoring:
+        write_backup(scratch / "start", scratch / "backup.zip")
     span = None
     for trial in range(20 * count):
         home = shutil.copytree(scratch / "start", scratch / f"trial-{trial}")
@@ -173,10 +222,12 @@ def _after_kill(job, home, acknowledged):
     if job is migrating:
         with next_release(home):
             assert verify(home, acknowledged) == (0, 0)
-    elif job is importing:
+    elif job in (importing, restoring):
         whole = (IMPORTED, IMPORTED * REVIEWS_EACH)
-        assert verify(home, acknowledged) in ((0, 0), whole), "half an import"
-        importing(home, lambda message: None)
+        found = verify(home, acknowledged)
+        assert found in ((0, 0), whole), "only half has arrived"
+        assert len(list(home.glob("decks/in/media/*"))) == (FILES if found == whole else 0), "images"
+        job(home, lambda message: None)
         assert verify(home, acknowledged) == whole
     else:
         assert verify(home, acknowledged, job is reviewing) == (IMPORTED if job is compiling else 0, 0)
@@ -258,6 +309,7 @@ def main():
     parser.add_argument("--quick", action="store_true")
     count, few = (3, 2) if parser.parse_args().quick else (50, 10)
     rng = Random(1)
+    logging.disable(logging.WARNING)  # The next start says when it has finished a killed job.
     print("| Fault | Held |\n|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)

@@ -32,7 +32,7 @@ class DamagedError(StorageError):
 
 
 class StaleError(StudykitError):
-    """A rating or an undo for a card that has been rated since."""
+    """A change to something, such as a card's schedule, that has itself changed since it was read."""
 
 
 class DeckError(StudykitError):
@@ -41,6 +41,13 @@ class DeckError(StudykitError):
     def __init__(self, message: str, line: int = 1) -> None:
         super().__init__(message)
         self.line = line
+
+
+def warn(message: str) -> None:
+    """Tell the user of something that is no reason to stop. Unless logging is set up, it goes to stderr."""
+    import logging
+
+    logging.getLogger("studykit").warning(message)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,8 @@ from studykit.text import read_text
 FORMAT = 1
 SETTINGS = "deck.toml"
 SUFFIXES = (".md", ".markdown")
+TEXT_SUFFIXES = (*SUFFIXES, ".toml", ".json")  # Any other file in a deck counts as media.
+_UNDECODED = re.compile("[\ud800-\udfff]")
 _KEYS = {"format": int, "title": str, "description": str, "order": list}
 _EXAMPLES = {int: "1", str: '"Some text"', list: '["first-topic", "second-topic"]'}
 
@@ -27,6 +29,12 @@ def is_topic_file(name: str) -> bool:
 def _name(text: str) -> str:
     # macOS may hand back an accented name in decomposed form, which would change every id.
     return unicodedata.normalize("NFC", text)
+
+
+def spelt_as_in(names: Iterable[str], name: str) -> str:
+    """The one of `names` that macOS or Windows would take for the same file, or else `name` itself."""
+    alike = [other for other in names if _name(other).casefold() == _name(name).casefold()]
+    return name if name in alike or not alike else alike[0]
 
 
 def decks_in(folder: Path, *, bundled: bool) -> Iterator[Deck]:
@@ -43,7 +51,8 @@ def deck_at(path: Path, *, bundled: bool = False) -> Deck:
     """The deck that is this folder or lone file. Its title is empty unless `deck.toml` gives one."""
     if not path.is_dir():
         name = _name(path.stem)
-        return Deck(name, "", "", (DeckFile(path, name, name, path.parent, bundled),), bundled)
+        lone, misnamed = _well_named([DeckFile(path, name, name, path.parent, bundled)])
+        return Deck(name, "", "", lone, bundled, misnamed)
     name = _name(path.name)
     settings, faults = _settings(path / SETTINGS)
     if settings.get("format", FORMAT) > FORMAT:
@@ -52,14 +61,22 @@ def deck_at(path: Path, *, bundled: bool = False) -> Deck:
     order = {str(entry).removesuffix(".md"): place for place, entry in enumerate(settings.get("order", ()))}
     # Every start lists every file, and pathlib's arithmetic would be most of the cost.
     found = sorted(_topic_files(path), key=lambda file: (order.get(file[1], len(order)), _natural(file[2])))
-    files = [DeckFile(file, name, stem, path, bundled) for file, stem, _ in found]
+    files, misnamed = _well_named([DeckFile(file, name, stem, path, bundled) for file, stem, _ in found])
+    faults += misnamed
     stems = {file.topic for file in files}
     for entry in order:
         if entry not in stems:
             message = f"`order` lists {entry}, but there is no {entry}.md here.{suggestion(entry, stems)}"
             faults.append(_fault(path / SETTINGS, entry, message))
     title, description = settings.get("title", ""), settings.get("description", "")
-    return Deck(name, title, description, tuple(files), bundled, tuple(faults))
+    return Deck(name, title, description, files, bundled, tuple(faults))
+
+
+def _well_named(files: list[DeckFile]) -> tuple[tuple[DeckFile, ...], tuple[Fault, ...]]:
+    """An old zip file can unpack to names that are not text, and so cannot be ids."""
+    bad = [file for file in files if _UNDECODED.search(str(file.path))]
+    faults = (Fault(file.path, 1, "This file's name is not valid Unicode. Rename it.") for file in bad)
+    return tuple(file for file in files if file not in bad), tuple(faults)
 
 
 def _topic_files(folder: Path) -> Iterator[tuple[Path, str, str]]:

@@ -17,6 +17,7 @@ from studykit.errors import DeckError, StudykitError
 from studykit.text import read_text
 
 MAX_MEGABYTES = 1000
+UNREADABLE = "This file cannot be read"
 
 _ID = re.compile(r"\{ ?#([^{}]*)\}")
 _USUAL_HEADING = re.compile(r"\n## ([^\n{]+)?\{#([\w-]+)\}(?=\n)")
@@ -84,7 +85,7 @@ def _text(path: Path) -> str | Fault:
     try:
         return read_text(path, max_megabytes=MAX_MEGABYTES)
     except OSError as error:
-        return Fault(path, 1, f"This file cannot be read: {error.strerror}.")
+        return Fault(path, 1, f"{UNREADABLE}: {error.strerror}.")
     except StudykitError as error:
         return Fault(path, 1, str(error))
 

@@ -125,9 +125,10 @@ def _is_own(home: Path, item: Item) -> bool:
 
 
 def _own_file(home: Path, library: Library, deck: str, topic: str) -> DeckFile:
-    deck = deck if deck in library.decks else file_name(deck)
+    deck = deck if deck in library.decks else folders.spelt_as_in(library.decks, file_name(deck))
     files = library.decks[deck].files if deck in library.decks else ()
-    topic = topic if any(file.topic == topic for file in files) else file_name(topic)
+    stems = [file.topic for file in files]
+    topic = topic if topic in stems else folders.spelt_as_in(stems, file_name(topic))
     for file in files:
         if file.topic == topic and not file.bundled:
             return file

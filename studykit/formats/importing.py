@@ -1,8 +1,9 @@
 """`import_file`: another program's cards become deck files in the learner's home, all or nothing."""
 
 import zipfile
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from operator import attrgetter
 from os import PathLike
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 from studykit.bulk import collector_paused, make
 from studykit.content import folders
 from studykit.content.names import file_name
-from studykit.errors import StudykitError
+from studykit.errors import StaleError, StudykitError
 from studykit.formats.imports import card_table, hashcards
 from studykit.formats.imports.card_table import Layout
 from studykit.formats.imports.edition import LEDGER, Edition, Tally
@@ -18,6 +19,7 @@ from studykit.formats.imports.source import MAX_CARD_CHARACTERS, Progress, Sourc
 from studykit.study.collection import Collection
 from studykit.study.intake import History
 
+_RETRIES = 3
 _PACKAGES = (".apkg", ".colpkg")
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
@@ -62,10 +64,27 @@ def import_file(
     layout: Layout | None = None,
 ) -> ImportReport:
     """The cards can be studied when this returns. `deck` takes the place of the source's own name."""
-    path, reading, storing = Path(path).expanduser(), _share(progress, 0, 45), _share(progress, 50, 100)
+    attempt = partial(
+        _import, collection, Path(path).expanduser(), dry_run, deck, progress, layout or Layout()
+    )
+    for _ in range(_RETRIES):
+        with suppress(StaleError):  # An editor or another import has written to the same deck.
+            return attempt()
+    return attempt()
+
+
+def _import(
+    collection: Collection,
+    path: Path,
+    dry_run: bool,
+    deck: str | None,
+    progress: Progress | None,
+    layout: Layout,
+) -> ImportReport:
+    reading, storing = _share(progress, 0, 45), _share(progress, 50, 100)
     collection.refresh()
     with collector_paused(), collection.importing() as intake:
-        with _opened(path, intake.folder, layout or Layout(), reading) as source:
+        with _opened(path, intake.folder, layout, reading) as source:
             if not source.notes:
                 raise StudykitError(" ".join([f"No cards were found in {path}.", *source.notices.lines()]))
             staged, histories = _stage(source, _editions(collection, source, deck), intake.folder)
@@ -124,8 +143,8 @@ def _editions(collection: Collection, source: Source, chosen: str | None) -> lis
     holders: dict[str, Edition] = {}
     if any(map(attrgetter("has_id"), source.notes)):
         for ledger in sorted(shelf.glob(f"*/{LEDGER}")):
-            name = ledger.parent.name
-            editions[name] = Edition(ledger.parent, collection.library.title(name), source.notices)
+            name = folders.spelt_as_in(decks, ledger.parent.name)
+            editions[name] = Edition(shelf / name, collection.library.title(name), source.notices)
             holders |= dict.fromkeys(editions[name].imported, editions[name])
 
     def is_free(name: str) -> bool:
@@ -138,9 +157,9 @@ def _editions(collection: Collection, source: Source, chosen: str | None) -> lis
     for note in source.notes:
         title = note.deck[0] if chosen is None else chosen
         if title not in by_title:
-            name = title if chosen and title in decks else file_name(title)
+            name = title if chosen and title in decks else folders.spelt_as_in(decks, file_name(title))
             while not is_free(name):
-                name += "-imported"
+                name = folders.spelt_as_in(decks, f"{name.lower()}-imported")
             if name not in editions:
                 editions[name] = Edition(shelf / name, " ".join(title.split()) or name, source.notices)
             by_title[title] = editions[name]

@@ -12,13 +12,13 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from studykit.content.folders import TEXT_SUFFIXES
 from studykit.errors import StorageError, StudykitError
 from studykit.store import sql
 from studykit.store.database import FILE_NAME, PATIENCE_SECONDS
 
 FORMAT = 1
 MANIFEST = "backup.json"
-TEXT_SUFFIXES = (".md", ".markdown", ".toml", ".json")
 
 # A deck's pictures can run to gigabytes, which is too much to copy every day.
 _AUTOMATIC_MEDIA_BYTES = 50_000_000
@@ -34,20 +34,31 @@ def folder(home: Path) -> Path:
 
 
 def listed(home: Path) -> list[Path]:
-    """Newest first."""
-    return sorted(folder(home).glob("*.zip"), key=lambda path: (path.stat().st_mtime_ns, path), reverse=True)
+    """Newest first, by the time in the name, since copying a home gives its files other times."""
+    paths = folder(home).glob("*.zip")
+    return sorted(paths, key=lambda path: (_made(path), path.stat().st_mtime_ns, path), reverse=True)
+
+
+def _made(path: Path) -> datetime:
+    try:
+        return datetime.strptime("-".join(path.name.split("-")[:4]), _STAMP).replace(tzinfo=UTC)
+    except ValueError:  # The learner chose the name.
+        return datetime.fromtimestamp(path.stat().st_mtime, UTC)
+
+
+def is_whole(path: Path) -> bool:
+    """Each database is checked as it is saved, so a backup is good if its checksums hold."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return MANIFEST in archive.namelist() and archive.testzip() is None
+    except Exception:  # zipfile and zlib fail in many ways on a damaged file.
+        return False
 
 
 def latest_good(home: Path) -> Path | None:
-    """Each database is checked as it is saved, so a backup is good if its checksums hold."""
-    for path in listed(home):
-        try:
-            with zipfile.ZipFile(path) as archive:
-                if {MANIFEST, FILE_NAME} <= set(archive.namelist()) and archive.testzip() is None:
-                    return path
-        except Exception:  # zipfile and zlib fail in many ways on a damaged file.
-            continue
-    return None
+    """What a restore replaced is what the learner chose to leave, so it is the last resort."""
+    ranked = sorted(listed(home), key=lambda path: "before-restore" in path.name)
+    return next(filter(is_whole, ranked), None)
 
 
 def save(
@@ -85,22 +96,23 @@ def write(home: Path, path: Path, *, all_media: bool = True) -> Path:
     return path
 
 
+def has_one_since(home: Path, day: int) -> bool:
+    return any(_made(path).astimezone().toordinal() >= day for path in folder(home).glob("*.zip"))
+
+
 def rotate(home: Path, now: datetime) -> Path | None:
     """Make an automatic backup unless there is a recent one, and thin out the older ones."""
-    made = {}
-    for path in folder(home).glob("*-auto.zip"):
-        try:
-            made[path] = datetime.strptime(path.name, f"{_STAMP}-auto.zip").replace(tzinfo=UTC)
-        except ValueError:
-            continue  # Not one of ours.
+    made = {path: _made(path) for path in folder(home).glob("????-??-??-??????-auto.zip")}
     now = now.astimezone(UTC)
     if any(abs(now - when) < _PAUSE for when in made.values()):
         return None
     newest = save(home, "auto", now)
     made[newest] = now
     kept = {newest}
+    # Those dated ahead were made under a wrong clock, or this one is. Neither kind may push the other out.
+    kept |= {path for path, when in made.items() if when > now}
     for period, count in _KEPT.items():
-        last_of = {when.strftime(period): path for path, when in sorted(made.items())}
+        last_of = {when.strftime(period): path for path, when in sorted(made.items()) if when <= now}
         kept.update(list(last_of.values())[-count:])
     for path in made.keys() - kept:
         path.unlink(missing_ok=True)
@@ -123,16 +135,6 @@ def deck_files(home: Path) -> Iterator[Path]:
         yield from (path for name in sorted(names) if (path := Path(parent, name)).is_file())
 
 
-def first_fault(connection: sqlite3.Connection, check: str = "quick_check") -> str | None:
-    try:
-        (verdict,) = connection.execute(f"PRAGMA {check}(1)").fetchone()
-    except sqlite3.DatabaseError as error:
-        if isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
-            raise
-        return str(error)
-    return None if verdict == "ok" else " ".join(verdict.split())
-
-
 @contextmanager
 def connected(path: Path) -> Iterator[sqlite3.Connection]:
     with closing(sqlite3.connect(path, timeout=PATIENCE_SECONDS, isolation_level=None)) as connection:
@@ -141,7 +143,7 @@ def connected(path: Path) -> Iterator[sqlite3.Connection]:
 
 def _snapshot(home: Path, copy: Path) -> Path:
     """A damaged database is never saved, or it would push the good backups out."""
-    from studykit.store.damage import set_aside
+    from studykit.store.damage import first_fault, set_aside
 
     with connected(home / FILE_NAME) as source, connected(copy) as target:
         if not (fault := first_fault(source)):

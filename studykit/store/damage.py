@@ -1,11 +1,45 @@
-"""Putting a damaged database out of harm's way."""
+"""Telling that a database is damaged, and putting it out of harm's way."""
 
+import sqlite3
+from collections import deque
 from datetime import datetime
 from pathlib import Path
 from tempfile import mkdtemp
 
 from studykit.errors import DamagedError
-from studykit.store import backups
+from studykit.store import backups, sql
+
+# SQLite's checks do not look inside values, and some of these are parsed at every start.
+_TEXTS = (
+    "SELECT name, source, json_type(tags) FROM items",
+    "SELECT key, title, lesson, json_type(needs) FROM topics",
+    "SELECT path, deck, topic, root, signature, json_type(faults) FROM files",
+    "SELECT key, value, json_type(value) FROM state",
+)
+_TABLES = ("cards", "reviews", "undos", "slips", "days", "flags", "tags", "variants", "unindexed")
+
+
+def first_fault(connection: sqlite3.Connection, check: str = "quick_check") -> str | None:
+    try:
+        (verdict,) = connection.execute(f"PRAGMA {check}(1)").fetchone()
+        if verdict == "ok" and _is_current(connection):
+            for query in (*_TEXTS, *(f"SELECT 1 FROM {table} LIMIT 0" for table in _TABLES)):
+                deque(connection.execute(query), 0)
+    except UnicodeDecodeError:
+        return "its schema is garbled"
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
+        if isinstance(error, sqlite3.OperationalError) and code != sqlite3.SQLITE_ERROR:
+            raise
+        return str(error).partition(" with text")[0]
+    return None if verdict == "ok" else " ".join(verdict.split())
+
+
+def _is_current(connection: sqlite3.Connection) -> bool:
+    """Another schema may have other tables, and one that is being made has none."""
+    if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchall():
+        return False
+    return connection.execute("SELECT version_num FROM alembic_version").fetchall() == [(sql.REVISION,)]
 
 
 def had_history(database: Path) -> bool:
@@ -20,7 +54,7 @@ def set_aside(database: Path, reason: str) -> DamagedError:
     try:
         (home / "damaged").mkdir(exist_ok=True)
         place = Path(mkdtemp(prefix=f"{datetime.now():%Y-%m-%d}-", dir=home / "damaged"))
-        for path in sorted(home.glob(f"{database.name}*")):
+        for path in [database, *home.glob(f"{database.name}-*")]:
             path.rename(place / path.name)
         fate = f"It has been moved to {place}, and your deck files are untouched."
     except OSError as error:

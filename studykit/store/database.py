@@ -13,7 +13,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
 from studykit.bulk import in_batches
-from studykit.errors import DamagedError, StorageError
+from studykit.errors import DamagedError, StorageError, warn
 from studykit.store import sql
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 FILE_NAME = "collection.db"
 # Another copy of the program holds the lock for longest while it imports a large package.
 PATIENCE_SECONDS = 120
+# The driver raises the second when SQLite's message quotes a garbled schema.
+_FAILURES = (sqlite3.Error, UnicodeDecodeError)
 
 
 def array(values: Iterable[int | str]) -> str:
@@ -110,7 +112,7 @@ class Database:
         try:
             text = statement if isinstance(statement, str) else statement.sql
             return self._cursor.execute(text, named or parameters).fetchall()
-        except sqlite3.Error as error:
+        except _FAILURES as error:
             raise self.explain(error) from error
 
     def value(self, statement: str, /, *parameters: object, **named: object) -> Any:
@@ -122,7 +124,7 @@ class Database:
         _ = self._connection  # SQLAlchemy cannot connect while rows are being read.
         try:
             yield from self.driver.execute(statement)
-        except sqlite3.Error as error:
+        except _FAILURES as error:
             raise self.explain(error) from error
 
     def run_many(self, statement: Prepared | str, rows: Iterable[Sequence[object]]) -> None:
@@ -153,7 +155,10 @@ class Database:
             )
         if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
             return self._unwritable(error)
-        return error
+        from studykit.store.damage import first_fault
+
+        # Garbled text and missing tables have no code of their own, so the file is examined.
+        return self.set_aside(fault) if (fault := first_fault(self.driver)) else error
 
     def set_aside(self, reason: str) -> DamagedError:
         from studykit.store.damage import set_aside
@@ -173,7 +178,7 @@ class Database:
 
         try:
             return call(*arguments)
-        except (DBAPIError, sqlite3.Error) as error:
+        except (DBAPIError, *_FAILURES) as error:
             raise self.explain(getattr(error, "orig", error)) from error
 
     def _unwritable(self, error: BaseException) -> StorageError:
@@ -194,6 +199,7 @@ class Database:
         # Nothing is written before the version is known, so that a newer file stays as it is.
         revision = self._revision()
         self.run("PRAGMA synchronous = FULL")
+        self.run("PRAGMA fullfsync = ON")  # On macOS a plain fsync leaves the data in the drive's cache.
         self.run("PRAGMA cache_size = -32000")
         # Each review is safe once it is in the log. Copying that to the main file can wait for 800 of them.
         self.run("PRAGMA wal_autocheckpoint = 4000")
@@ -201,9 +207,16 @@ class Database:
         if revision is None:
             # A review writes five pages, so smaller ones make it quicker. Restoring needs all to be alike.
             self.run("PRAGMA page_size = 2048")
+            self._warn_of_fresh_start()
         if revision != sql.REVISION:
             self._migrate(revision)
         self._use_write_ahead_log()
+
+    def _warn_of_fresh_start(self) -> None:
+        from studykit.store import backups
+
+        if backup := backups.latest_good(self.home):
+            warn(f'Starting with an empty history. To bring yours back, run: studykit restore "{backup}"')
 
     def _revision(self) -> str | None:
         names = {name for (name,) in self.run("SELECT name FROM sqlite_master")}

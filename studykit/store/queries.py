@@ -162,7 +162,6 @@ ADD_TO_DAY = _totals.on_conflict_do_update(
 )
 DAYS = select(days)
 DAY = DAYS.where(days.c.day == _NEXT)
-LATEST_DAY = select(func.coalesce(func.max(days.c.day), 0))
 HISTORY = (
     select(*reviews.c["time", "day", "rating", "milliseconds", "practice", "seed", "typed"], ~stands)
     .where(reviews.c.card == _NEXT)

@@ -5,12 +5,15 @@ import shutil
 import sqlite3
 import zipfile
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import TemporaryDirectory
 
+from studykit.content.folders import TEXT_SUFFIXES
 from studykit.errors import DamagedError, LimitError, StorageError, StudykitError
 from studykit.store import backups, staging
+from studykit.store.damage import first_fault
 from studykit.store.database import FILE_NAME, Database
 
 MAX_GIGABYTES = 50
@@ -18,29 +21,29 @@ MAX_FILES = 2_000_000
 # Small collections are mostly empty pages, and are let through.
 MAX_RATIO = 200
 _SMALL = 200_000_000
+_PAGES_A_STEP = 16  # Fewer than any collection has, so that there is a check before the commit.
 
 
 def restore(home: Path, backup: Path) -> Path | None:
-    """Returns the backup that was made of what has been replaced, if there was anything."""
-    home.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=home, prefix=".restoring-") as scratch:
+    """Returns the backup that was made of what has been replaced, if there was anything.
+
+    One transaction replaces the database and promises the deck files, so a kill leaves all or nothing.
+    """
+    with TemporaryDirectory(dir=(staged := staging.begin(home)).parent) as scratch:
         unpacked = Path(scratch)
+        staged.rmdir()
         with_media = _unpack(backup, unpacked)
         if (unpacked / FILE_NAME).exists():
             _check_database(backup, unpacked)
-        saved = _save_present(home)
+        (unpacked / "decks").mkdir(exist_ok=True)
+        (unpacked / "decks").rename(staged)
         try:
-            if (unpacked / FILE_NAME).exists():
-                # SQLite's own copy is one transaction, and is safe while other processes have the file open.
-                with (
-                    backups.connected(unpacked / FILE_NAME) as source,
-                    backups.connected(home / FILE_NAME) as target,
-                ):
-                    source.backup(target)
-            _replace_decks(home, unpacked, with_media)
-        except (OSError, sqlite3.Error) as error:
-            kept = f" What was here before is in {saved}." if saved else ""
-            raise StorageError(f"The restore stopped part of the way: {error}.{kept}") from error
+            saved = _replace_database(home, unpacked, staged, with_media)
+        except Exception:  # An interrupt may come just after the commit, when the files are owed.
+            shutil.rmtree(staged, ignore_errors=True)
+            raise
+    with closing(Database(home)) as database:
+        staging.finish(database, staged)
     return saved
 
 
@@ -97,7 +100,7 @@ def _check_database(backup: Path, unpacked: Path) -> None:
 
     with backups.connected(unpacked / FILE_NAME) as connection:
         revisions = []
-        if not (fault := backups.first_fault(connection)):
+        if not (fault := first_fault(connection)):
             with suppress(sqlite3.OperationalError):
                 revisions = connection.execute("SELECT version_num FROM alembic_version").fetchall()
     if not revisions:
@@ -108,25 +111,53 @@ def _check_database(backup: Path, unpacked: Path) -> None:
         raise _newer(backup)
 
 
-def _save_present(home: Path) -> Path | None:
+def _replace_database(home: Path, unpacked: Path, staged: Path, with_media: bool) -> Path | None:
     with suppress(DamagedError):  # It has been set aside by then, which saves it too.
         if (home / FILE_NAME).exists():
-            database = Database(home)
+            with closing(Database(home)) as present:
+                staging.finish(present)
+                if fault := first_fault(present.driver):
+                    raise present.set_aside(fault)
+    is_empty = not ((home / FILE_NAME).exists() or any(backups.deck_files(home)))
+    with ExitStack() as stack:
+        watch = (
+            stack.enter_context(backups.connected(home / FILE_NAME)) if (home / FILE_NAME).exists() else None
+        )
+        seen = _data_version(watch)
+        saved = None if is_empty else backups.save(home, "before-restore", all_media=True)
+        has_history = (unpacked / FILE_NAME).exists()
+        source = stack.enter_context(closing(Database(unpacked if has_history else home)))
+        staging.promise(source, staged, list(_superseded(home, staged, with_media)))
+
+        def check(status: int, remaining: int, total: int) -> None:
+            """From the first step on, the lock is held."""
+            if status == sqlite3.SQLITE_BUSY or (remaining and _data_version(watch) != seen):
+                raise StorageError("Another copy of studykit is in use. Close it, and restore again.")
+
+        if has_history:
             try:
-                staging.finish(database)
-            finally:
-                database.close()
-            return backups.save(home, "before-restore", all_media=True)
-    return backups.save(home, "before-restore", all_media=True) if any(backups.deck_files(home)) else None
+                # SQLite's own copy is one transaction, and is safe while other processes have the file open.
+                with backups.connected(home / FILE_NAME) as target:
+                    source.driver.backup(target, pages=_PAGES_A_STEP, progress=check)
+            except sqlite3.Error as error:
+                raise StorageError(
+                    f"Nothing was restored, since {home} could not be written: {error}."
+                ) from error
+    return saved
 
 
-def _replace_decks(home: Path, unpacked: Path, with_media: bool) -> None:
-    """File by file, which leaves what backups skip, such as a .git folder, where it is."""
-    incoming = {path.relative_to(unpacked) for path in (unpacked / "decks").rglob("*") if path.is_file()}
-    for path in list(backups.deck_files(home)):
-        covered = with_media or path.suffix.lower() in backups.TEXT_SUFFIXES
-        if covered and path.relative_to(home) not in incoming:
-            path.unlink()
-    for name in sorted(incoming):
-        (home / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(unpacked / name, home / name)
+def _data_version(connection: sqlite3.Connection | None) -> object:
+    """It changes when any other connection commits, such as a rating that came too late to be saved."""
+    return connection and connection.execute("PRAGMA data_version").fetchone()
+
+
+def _superseded(home: Path, staged: Path, with_media: bool) -> Iterator[str]:
+    """What the backup lacks. A deck that is a link to elsewhere loses only the link."""
+    decks = home / "decks"
+    links = [path for path in decks.glob("*") if path.is_symlink() and not (staged / path.name).exists()]
+    yield from (link.name for link in links)
+    for path in backups.deck_files(home):
+        name = path.relative_to(decks)
+        covered = with_media or path.suffix.lower() in TEXT_SUFFIXES
+        if covered and not (staged / name).is_file() and decks / name.parts[0] not in links:
+            yield str(name)

@@ -229,10 +229,6 @@ SELECT days.day, days.reviews, days.practice, days.rescheduled, days.new, days.t
 days.milliseconds, days.problems, days.problem_milliseconds FROM days WHERE days.day = ?
 """
 
-LATEST_DAY = """
-SELECT coalesce(max(days.day), 0) AS coalesce_1 FROM days
-"""
-
 HISTORY = """
 SELECT reviews.time, reviews.day, reviews.rating, reviews.milliseconds, reviews.practice, reviews.seed,
 reviews.typed, NOT (NOT (EXISTS (SELECT * FROM undos WHERE undos.card = reviews.card AND undos.number =

@@ -1,30 +1,49 @@
 """Deck files that wait beside the decks until the transaction that brings their history has committed."""
 
+import errno
+import json
+import os
 import shutil
 import time
-from collections.abc import Container
+from collections.abc import Container, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
 from studykit.content import folders
 from studykit.content.model import Deck
+from studykit.errors import StorageError, warn
 from studykit.store.database import Database
 from studykit.store.state import State
 
 _FOLDER = "staging"
 _KEY = "staged"
+_SUPERSEDED = ".superseded"
 _ABANDONED_SECONDS = 24 * 3600
 
 
 def begin(home: Path) -> Path:
-    (home / _FOLDER).mkdir(exist_ok=True)
+    (home / _FOLDER).mkdir(parents=True, exist_ok=True)
     return Path(mkdtemp(dir=home / _FOLDER))
 
 
-def promise(database: Database, folder: Path) -> None:
-    """Call within the transaction. Once that commits, any process will move the files into place."""
-    state = State(database)
-    state.set(_KEY, [*state.get(_KEY, []), folder.name])
+def promise(database: Database, folder: Path, superseded: Sequence[str] = ()) -> None:
+    """Call within the transaction. Once that commits, any process will move the files into place.
+
+    `superseded` are paths within the decks, which it will first remove.
+    """
+    if superseded:
+        (folder / _SUPERSEDED).write_text(json.dumps(superseded), encoding="utf-8")
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            if name.lower().endswith((*folders.TEXT_SUFFIXES, _SUPERSEDED)):
+                with Path(parent, name).open("r+b") as file:
+                    os.fsync(file.fileno())
+    State(database).set(_KEY, {"folder": folder.name, "time": time.time()})
+
+
+def is_promised(database: Database) -> bool:
+    return State(database).get(_KEY) is not None
 
 
 def new_decks(folder: Path, home: Path, taken: Container[str]) -> tuple[list[Deck], dict[Path, Path]]:
@@ -43,25 +62,63 @@ def new_decks(folder: Path, home: Path, taken: Container[str]) -> tuple[list[Dec
     return decks, staged
 
 
-def finish(database: Database) -> None:
-    """Move the promised files into the decks. If this is cut short, the next call carries on."""
-    area, state = database.home / _FOLDER, State(database)
+def finish(database: Database, own: Path | None = None) -> None:
+    """Move the promised files into the decks. If this is cut short, the next call carries on.
+
+    `own` is the folder that the caller has just promised, of which the learner need not be told.
+    """
+    area, decks, state = database.home / _FOLDER, database.home / "decks", State(database)
     if not area.is_dir() or not any(area.iterdir()):
         return
     with database.writing:
-        promised = state.get(_KEY, [])
-        for name in promised:
-            _move(area / name, database.home / "decks")
+        if (promised := state.get(_KEY)) and (folder := area / promised["folder"]).is_dir():
+            try:
+                _remove_superseded(folder, decks, promised["time"])
+                _move(folder, decks, promised["time"])
+            except OSError as error:
+                raise StorageError(
+                    f"An import or restore could not put its files in {decks} ({error}). They are safe in "
+                    f"{folder}. Mend the cause and run studykit again, which finishes the job."
+                ) from error
+            shutil.rmtree(folder, ignore_errors=True)
+            if folder != own:
+                warn("Finished an import or restore that was under way. Nothing needs to be run again.")
         state.set(_KEY, None)
         for folder in area.iterdir():
-            if folder.name in promised or time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
-                shutil.rmtree(folder, ignore_errors=True)
+            with suppress(OSError):  # Its owner may be clearing it away.
+                if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
+                    shutil.rmtree(folder)
 
 
-def _move(folder: Path, target: Path) -> None:
+def _remove_superseded(folder: Path, decks: Path, since: float) -> None:
+    if (listing := folder / _SUPERSEDED).exists():
+        for name in json.loads(listing.read_text(encoding="utf-8")):
+            if not _edited(decks / name, since):
+                (decks / name).unlink(missing_ok=True)
+            with suppress(OSError):
+                os.removedirs((decks / name).parent)
+        # Where letter case is ignored, one of these names may soon mean a new file.
+        listing.unlink()
+
+
+def _move(folder: Path, target: Path, since: float) -> None:
     target.mkdir(exist_ok=True)
-    for path in list(folder.iterdir()) if folder.is_dir() else ():
-        if path.is_dir() and (target / path.name).exists():
-            _move(path, target / path.name)
-        else:
-            path.replace(target / path.name)
+    for path in list(folder.iterdir()):
+        place = target / path.name
+        if path.is_dir() and place.exists():
+            _move(path, place, since)
+            continue
+        if _edited(place, since):
+            kept = place.replace(place.with_name(f"{place.name}.{time.time_ns()}.txt"))
+            warn(f"An import or restore has replaced {place}. Your latest edit of it is in {kept}.")
+        try:
+            path.replace(place)
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+            shutil.move(path, place)  # The decks are a link to another disk.
+
+
+def _edited(path: Path, since: float) -> bool:
+    """Days may pass between a kill and the next start."""
+    return path.is_file() and since < path.stat().st_mtime <= time.time()

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from studykit.content.library import Library
 from studykit.content.model import Deck, Fault
-from studykit.errors import DamagedError, StudykitError, suggestion
+from studykit.errors import DamagedError, StudykitError, suggestion, warn
 from studykit.locations import bundled_decks, default_home
 from studykit.store import sql, staging
 from studykit.store.database import Database, array
@@ -67,8 +67,11 @@ class Collection:
             self.plan = ExamPlan(self)
             self.placement = Placement(self)
             self._adopt(Settings(**self.state.get("settings", {})))
-            self._latest_day: int = self.database.value(sql.LATEST_DAY)
+            self._latest_day: int = self.state.get("rated_on", 0)
             self.refresh(progress)
+            if 0 < self._latest_day < self.day():
+                # A learner who always shuts the terminal's window never closes the collection.
+                self._back_up(unless_since=self._latest_day)
         except BaseException:
             self.database.close()
             raise
@@ -85,16 +88,18 @@ class Collection:
             return
         self.database.close()
         if self._has_worked:
-            from studykit.store import backups
+            self._back_up()
 
-            try:
+    def _back_up(self, unless_since: int | None = None) -> None:
+        from studykit.store import backups
+
+        try:
+            if unless_since is None or not backups.has_one_since(self.home, unless_since):
                 backups.rotate(self.home, self.clock())
-            except DamagedError:
-                raise
-            except StudykitError as error:
-                import logging
-
-                logging.getLogger("studykit").warning("Your reviews are saved, but no backup was. %s", error)
+        except DamagedError:
+            raise
+        except (StudykitError, OSError) as error:
+            warn(f"Your reviews are saved, but no backup was. {error}")
 
     # Decks
 
@@ -237,6 +242,11 @@ class Collection:
 
     def date(self) -> date:
         return date.fromordinal(self.day())
+
+    def rating_on(self, day: int) -> None:
+        """Call within a rating's transaction. The log's last day would not do: a wrong clock may have set it."""
+        if day != self._latest_day:
+            self.state.set("rated_on", day)
 
     def rated_on(self, day: int) -> None:
         self._latest_day, self._has_worked = day, True

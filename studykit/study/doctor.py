@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from datetime import date
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import exists, func, select, update
 
 from studykit.store import backups
+from studykit.store.damage import first_fault
 from studykit.store.tables import cards, days, items, reviews, undos
 from studykit.study.days import TRAVEL_DAYS
 
@@ -23,7 +25,7 @@ class Finding(NamedTuple):
 def examine(collection: "Collection") -> Iterator[Finding]:
     """Raises DamagedError, having set the file aside, if SQLite finds it damaged."""
     database = collection.database
-    if fault := backups.first_fault(database.driver, "integrity_check"):
+    if fault := first_fault(database.driver, "integrity_check"):
         raise database.set_aside(fault)
     yield from (Finding(str(fault)) for fault in collection.faults)
     yield from _history(collection)
@@ -76,8 +78,8 @@ def _dormant(collection: "Collection") -> Iterator[Finding]:
 
 def _backups(collection: "Collection") -> Iterator[Finding]:
     home = collection.home
-    listed, good = backups.listed(home), backups.latest_good(home)
-    for path in listed[: listed.index(good)] if good else listed:
+    listed = backups.listed(home)
+    for path in takewhile(lambda path: not backups.is_whole(path), listed):
         yield Finding(f"{path} is not a whole backup.", "Run studykit backup to make a new one.", fault=False)
     if not listed and collection.database.scalar(select(exists(reviews))):
         yield Finding("There is no backup yet.", "Run studykit backup.", fault=False)

@@ -1,14 +1,15 @@
 """The way in for imports: deck files and their history arrive together or not at all."""
 
-import os
 import shutil
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from studykit.bulk import collector_paused
+from studykit.content.model import Deck
+from studykit.errors import StaleError
 from studykit.store import staging
 from studykit.store.compiler import compile_decks
-from studykit.store.freshness import Progress
+from studykit.store.freshness import Progress, signature
 
 if TYPE_CHECKING:
     from studykit.study.collection import Collection
@@ -43,13 +44,15 @@ class Intake:
     def __init__(self, collection: "Collection") -> None:
         self._collection = collection
         self._promised = False
+        self._seen = _signatures(collection.library.decks.values())
         self.folder = staging.begin(collection.home)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        if not self._promised:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        database = self._collection.database
+        if not self._promised or (error and not database.closed and not staging.is_promised(database)):
             shutil.rmtree(self.folder, ignore_errors=True)
 
     def count_new_reviews(self, histories: Iterable[History]) -> int:
@@ -62,12 +65,10 @@ class Intake:
         """Reviews that are already there are skipped. The cards can be studied when this returns."""
         collection, database, reviews, arrivals = self._collection, self._collection.database, 0, {}
         histories = list(histories)
-        for path in self.folder.rglob("*.md"):
-            with path.open("r+b") as file:
-                os.fsync(file.fileno())
         before = collection.cards.count()
         with database.writing, collector_paused():
             decks = list(collection.settled_decks())
+            self._refuse_changed(decks)
             if histories:
                 from studykit.study.merge import HistoryMerge
 
@@ -77,6 +78,20 @@ class Intake:
             new, staged = staging.new_decks(self.folder, collection.home, {deck.id for deck in decks})
             compile_decks(database, [*decks, *new], progress, staged, arrivals)
             staging.promise(database, self.folder)
-        self._promised = True
+            self._promised = True  # Before the commit, since Ctrl+C during one is felt just after it.
+        staging.finish(database, self.folder)
         collection.refresh(progress)
         return Added(max(0, collection.cards.count() - before), reviews)
+
+    def _refuse_changed(self, decks: Iterable[Deck]) -> None:
+        """The staged files were made from the decks as they were, and would overwrite what came since."""
+        now = _signatures(decks)
+        for path in self.folder.iterdir():
+            if now.get(path.name) != self._seen.get(path.name):
+                raise StaleError(
+                    f"The deck {path.name} changed meanwhile, so nothing was imported. Try again."
+                )
+
+
+def _signatures(decks: Iterable[Deck]) -> dict[str, list[str]]:
+    return {deck.id: [signature(file) for file in deck.files if not file.bundled] for deck in decks}

@@ -1,4 +1,5 @@
 import json
+import shutil
 import sqlite3
 import tracemalloc
 import zipfile
@@ -267,3 +268,26 @@ def test_a_view_in_place_of_a_table_is_not_run(package, collection, tmp_path):
     db.close()
     path = rewritten(path, **{"collection.anki21": (tmp_path / "db").read_bytes()})
     assert_refused(collection, path, StudykitError, "cannot be read")
+
+
+def test_no_review_is_doubled_when_its_card_gets_another_id(anki, collection, home):
+    note = anki.add("Cloze", "{{c1::a}} {{c2::b}}")
+    for card in note.cards():
+        anki.answer(card, 3, 3)
+    import_file(collection, anki.export())
+    (second,) = collection.cards.find()[1:]
+    sitting = collection.drill([second])
+    sitting.rate(sitting.next(), "good")
+    for text, deck in [
+        ("{{c1::a}} b", None),
+        ("{{c1::a}} {{c2::c}}", None),
+        ("{{c1::d}} {{c2::c}}", "other"),
+    ]:
+        if deck:
+            shutil.rmtree(home / "decks/stats")
+        note.fields[0] = text
+        anki.col.update_note(note)
+        assert import_file(collection, anki.export(), deck=deck).reviews == 0
+        assert collection.cards.load(second)
+        assert len(collection.log.history(second)) == 3
+        assert len(list(collection.log)) == anki.col.db.scalar("select count() from revlog")

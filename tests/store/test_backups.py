@@ -161,3 +161,46 @@ def test_doctor_names_faults_and_mends_a_wrong_clock(home):
         assert collection.today().due == 1
         collection.database.run("UPDATE days SET reviews = reviews + 1")
     assert "The log has 21 reviews" in run("doctor").stdout
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "DROP TABLE cards",
+        "UPDATE items SET source = cast(x'23ff' AS text)",
+        "INSERT INTO state VALUES ('settings', '{x')",
+        "PRAGMA writable_schema = ON; UPDATE sqlite_master SET sql = cast(x'ff' AS text) WHERE name = 'days'",
+    ],
+)
+def test_damage_that_sqlite_has_no_code_for(home, harm):
+    prepare(home)
+    with backups.connected(home / "collection.db") as connection:
+        connection.executescript(harm)
+    with pytest.raises(DamagedError, match="studykit restore"):
+        reviewing(home, lambda card: None)
+
+
+def test_the_backup_that_is_named_is_the_latest_that_the_learner_wanted(home, caplog):
+    prepare(home)
+    (latest,) = backups.listed(home)
+    # As when a home is copied, the older file has the later modification time.
+    backups.save(home, "auto", datetime.now() - timedelta(30))
+    backups.save(home, "before-restore", datetime.now() + timedelta(seconds=5))
+    (home / "collection.db").unlink()
+    opened(home).close()
+    assert f'studykit restore "{latest}"' in caplog.text
+
+
+def test_backups_made_under_a_wrong_clock_push_out_no_others(home):
+    opened(home).close()
+    start = datetime(2027, 1, 1, 12, tzinfo=UTC)
+    made = [backups.rotate(home, start + timedelta(day)) for day in (*range(400, 407), 0, 1, 2)]
+    assert all(path.exists() for path in made)
+
+
+def test_a_learner_who_never_quits_still_gets_backups(home):
+    prepare(home)
+    shutil.rmtree(backups.folder(home))
+    for _ in range(2):
+        Collection(home, bundled=None, clock=lambda: datetime.now() + timedelta(1)).database.close()
+    assert len(backups.listed(home)) == 1

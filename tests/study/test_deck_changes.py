@@ -156,3 +156,23 @@ def test_a_file_that_arrives_during_the_wait_for_the_lock_is_not_taken_for_delet
     monkeypatch.setattr("studykit.study.collection.is_current", overtaken)
     collection.refresh()
     assert "late/c0" in reps(collection)
+
+
+def test_a_file_that_was_locked_is_read_once_it_is_free(desk, monkeypatch):
+    def locked(path, max_megabytes):
+        raise PermissionError(13, "Another process has locked it")
+
+    desk.write("d.md", desk.cards("c", 2))
+    with monkeypatch.context() as patch:
+        patch.setattr("studykit.content.reader.read_text", locked)
+        assert "locked" in desk.open().faults[0].message
+    assert desk.open().cards.count() == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+@pytest.mark.parametrize("name", ["caf\udce9.md", "caf\udce9/a.md", "d/caf\udce9.md"])
+def test_a_name_that_is_not_unicode_costs_only_its_file(desk, name):
+    desk.write("d/good.md", desk.cards("c", 2))
+    desk.write(name, desk.cards("x", 1))
+    collection = desk.open()
+    assert (collection.statistics().cards, len(collection.faults)) == (2, 1)

@@ -236,3 +236,14 @@ def test_cards_read_ahead_give_way_to_other_sittings(desk, same_connection):
     desk.work((collection if same_connection else desk.open()).study("d/c3"))
     sitting.rate(waiting, "good")
     assert desk.ids(sitting) == ["d/c4", "d/c5"]
+
+
+def test_a_rating_under_a_fast_clock_makes_no_later_day_skipped(desk):
+    desk.write("d.md", desk.cards("c", 25))
+    start = desk.now
+    for days in (7, *range(9)):
+        desk.now = start + timedelta(days)
+        collection = desk.open()
+        assert collection.date() == desk.now.date()
+        sitting = collection.study()
+        sitting.rate(sitting.next(), "good")

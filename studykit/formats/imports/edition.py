@@ -1,7 +1,6 @@
 """Merging imported notes into a deck that may hold an earlier edition of them, and the learner's edits."""
 
 import json
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -58,7 +57,10 @@ class Edition:
     def _places(self) -> dict[str, tuple[str, int]]:
         """The file and section of each item that the deck has now."""
         places: dict[str, tuple[str, int]] = {}
-        for file in folders.deck_at(self.folder).files if self.folder.is_dir() else ():
+        deck = folders.deck_at(self.folder) if self.folder.is_dir() else None
+        if deck and deck.faults and not deck.files:
+            raise StudykitError(f"{deck.faults[0]} Nothing was imported.")
+        for file in deck.files if deck else ():
             name = file.path.relative_to(self.folder).as_posix()
             text = read_text(file.path, max_megabytes=reader.MAX_MEGABYTES)
             self._files[name] = [section for _, section in reader.sections(text)]
@@ -75,7 +77,7 @@ class Edition:
         for note, new, slug in zip(self.notes, digests, self._slugs(digests), strict=True):
             _, _, deck, body, cards = note
             if deck not in files:
-                name = f"{file_name(' '.join(deck[1:]), self.id)}.md"
+                name = folders.spelt_as_in(existing, f"{file_name(' '.join(deck[1:]), self.id)}.md")
                 files[deck] = name, self._added.setdefault(name, {})
             name, added = files[deck]
             if slug in places:
@@ -209,8 +211,6 @@ class Edition:
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("w", encoding="utf-8", errors="replace", newline="\n") as stream:
                 stream.writelines(text)
-                stream.flush()
-                os.fsync(stream.fileno())
 
     def _pieces(self, name: str) -> Iterator[str]:
         yield "".join(self._files[name])[1:]
