@@ -1,11 +1,11 @@
 """The palette's search through decks, topics and cards."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import cast
 
 from textual.command import Hit, Hits, Provider
-from textual.markup import escape
 
 from studykit.errors import StudykitError
 from studykit.text import printable
@@ -24,13 +24,16 @@ class Finder(Provider):
         places += [(topic.key, topic.title, "topic") for topic in course.topics.values()]
         for selector, title, kind in places:
             if all(term in f"study {title} {selector}".casefold() for term in terms):
-                about = escape(printable(f"The {kind} {selector}"))
                 start = partial(app.study, selector, title=title)
-                yield Hit(0.9 if kind == "deck" else 0.8, words(f"Study {title}"), start, title, about)
+                yield _hit(0.9 if kind == "deck" else 0.8, f"Study {title}", f"The {kind} {selector}", start)
         with suppress(StudykitError):
             browser = app.collection.browser
             found = browser.search(query, wait=False)
             for row in browser.rows(found[:MOST_CARDS]):
-                about = escape(printable(f"The {row.item.kind} {row.item.id}"))
                 show = partial(app.open, BrowserScreen(query, row.card))
-                yield Hit(0.1, words(summary(row)), show, summary(row), about)
+                yield _hit(0.1, summary(row), f"The {row.item.kind} {row.item.id}", show)
+
+
+def _hit(score: float, title: str, about: str, run: Callable[[], object]) -> Hit:
+    """The palette reads a str as markup, and Textual's `escape` lets [Old] and [$x] through."""
+    return Hit(score, words(title), run, printable(title), cast(str, words(about)))

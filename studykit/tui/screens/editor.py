@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import ClassVar
 
+from rich.text import Text as RichText
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
@@ -12,6 +13,7 @@ from textual.widgets.text_area import Edit, EditResult
 from studykit.content.model import DeckFile
 from studykit.content.reader import parse_item
 from studykit.errors import DeckError
+from studykit.text import printable
 from studykit.tui.app import Place
 from studykit.tui.screens.dialogs import Choose
 from studykit.tui.widgets.bars import KeyBar, TitleBar
@@ -22,6 +24,10 @@ class Text(TextArea):
     def __init__(self, title: str, text: str = "", placeholder: str = "") -> None:
         super().__init__(text, placeholder=placeholder, highlight_cursor_line=False, classes="box")
         self.border_title = title
+
+    def get_line(self, line_index: int) -> RichText:
+        """As it is shown: Textual would send an escape sequence in the text on to the terminal."""
+        return RichText(printable(self.document.get_line(line_index)), end="", no_wrap=True)
 
     def edit(self, edit: Edit) -> EditResult:
         # Textual's rewrapping of just the changed lines can leave an index that makes Page Down fail.

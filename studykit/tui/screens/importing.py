@@ -2,7 +2,9 @@
 
 import asyncio
 import os
+import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
@@ -14,6 +16,7 @@ from textual.widgets import Input, Static
 
 from studykit.errors import StudykitError
 from studykit.study.collection import Collection
+from studykit.text import printable
 from studykit.tui.app import Place, StudyApp
 from studykit.tui.widgets.bars import MUTED, KeyBar, TitleBar, meter, words
 from studykit.tui.widgets.page import Page, Passage
@@ -34,15 +37,20 @@ def visit(app: StudyApp) -> None:
 
 def _path(text: str) -> Path:
     """Terminals quote or escape the name of a file that is dropped on them."""
-    text = text.strip().strip("'\"")
-    return Path(os.path.expanduser(text if os.name == "nt" else text.replace("\\ ", " ")))
+    text = text.strip()
+    if os.name == "nt":
+        text = text.strip("'\"")
+    elif not os.path.exists(os.path.expanduser(text)):
+        with suppress(ValueError):
+            (text,) = shlex.split(text)
+    return Path(os.path.expanduser(text))
 
 
 class Paths(Suggester):
     async def get_suggestion(self, value: str) -> str | None:
         folder, start = os.path.split(os.path.expanduser(value))
         try:
-            names = sorted(name for name in os.listdir(folder or ".") if name.startswith(start))
+            names = sorted(n for n in os.listdir(folder or ".") if n.startswith(start) and n == printable(n))
         except (OSError, ValueError):
             return None
         if not (names and start):
