@@ -1,3 +1,7 @@
+import os
+import sys
+from types import SimpleNamespace
+
 import pytest
 from click.testing import CliRunner
 from prompt_toolkit.application import create_app_session
@@ -5,7 +9,7 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 
 from studykit.cli.calc import converse
-from studykit.cli.main import cli
+from studykit.cli.main import cli, main
 from studykit.expr.calculator import Calculator
 
 
@@ -57,3 +61,13 @@ def test_the_prompt_survives_mistakes_and_keeps_history(capsys, home):
     assert output.out == "x = 4\n16\n"
     assert "Expected a value" in output.err
     assert "x^2" in (home / "calculator-history").read_text(encoding="utf-8")
+
+
+def test_a_star_is_no_wildcard_on_windows(tmp_path, monkeypatch, capsys):
+    (tmp_path / "notes.txt").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(sys, "argv", ["studykit", "calc", "2", "*", "3"])
+    with pytest.raises(SystemExit):
+        main()
+    assert capsys.readouterr().out == "6\n"
