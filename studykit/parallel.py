@@ -3,12 +3,18 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from time import monotonic
 from typing import TypeVar
 
+from studykit.errors import LimitError
+
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
+
+# Windows cannot wait on more, and refuses to make a larger pool.
+_MOST_PROCESSES = 61
 
 
 def spread(work: Callable[[Job], Outcome], jobs: Iterable[Job], *, alone: float = 2.0) -> Iterator[Outcome]:
@@ -24,9 +30,25 @@ def spread(work: Callable[[Job], Outcome], jobs: Iterable[Job], *, alone: float 
         if not (first := list(islice(waiting, 1))):
             return
         yield work(first[0])
+    with _safe_import_path():
+        yield from _pooled(work, waiting, min(cores, _MOST_PROCESSES))
 
+
+@contextmanager
+def _safe_import_path() -> Iterator[None]:
+    """A spawned Python looks in the current folder first, where anyone's random.py would be run."""
+    inherited = os.environ.get("PYTHONSAFEPATH")
+    os.environ["PYTHONSAFEPATH"] = inherited or "1"
+    try:
+        yield
+    finally:
+        if not inherited:
+            os.environ.pop("PYTHONSAFEPATH", None)
+
+
+def _pooled(work: Callable[[Job], Outcome], waiting: Iterator[Job], cores: int) -> Iterator[Outcome]:
     import signal
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
     # Never fork: a child forked after Typst has started its threads waits on them for ever.
@@ -36,5 +58,9 @@ def spread(work: Callable[[Job], Outcome], jobs: Iterable[Job], *, alone: float 
         while running:
             running.extend(pool.submit(work, job) for job in islice(waiting, 1))
             yield running.popleft().result()
+    except BrokenExecutor as error:
+        raise LimitError(
+            "A worker process was stopped, perhaps for lack of memory. Try a smaller job."
+        ) from error
     finally:
         pool.shutdown(cancel_futures=True)
