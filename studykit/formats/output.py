@@ -2,10 +2,10 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from secrets import token_hex
 
 from studykit.errors import StudykitError
 
@@ -57,8 +57,10 @@ def _workplace(target: Path) -> Iterator[Path]:
     nearest = next(folder for folder in (target, *target.parents) if folder.is_dir())
     if blocking := next((folder for folder in target.parents if folder.is_file()), None):
         raise StudykitError(f"{blocking} is a file, so nothing can go inside it. Choose another name.")
+    # Not mkdtemp: on Windows, what is made in its folder stays private to one user after it has moved.
+    place = nearest / f".studykit-{token_hex(4)}"
     try:
-        place = Path(tempfile.mkdtemp(prefix=".studykit-", dir=nearest))
+        place.mkdir()
     except OSError as error:
         raise StudykitError(f"Nothing can be written in {nearest}: {error.strerror}.") from error
     try:
@@ -71,7 +73,7 @@ def _merge(new: Path, target: Path, replacing: set[str], aside: Path) -> None:
     arriving = files_in(new)
     leaving = [name for name in files_in(target) if name in replacing]
     for name in sorted(set(arriving) - set(leaving)):
-        if os.path.lexists(target / name):
+        if os.path.lexists(target / name) and not _respelt(target, name, leaving):
             raise StudykitError(
                 f"{target / name} is not from an earlier export. Move it, or choose another folder."
             )
@@ -91,3 +93,9 @@ def _merge(new: Path, target: Path, replacing: set[str], aside: Path) -> None:
     for folder in sorted({(target / name).parent for name in leaving}, reverse=True):
         if not any(folder.iterdir()):
             folder.rmdir()
+
+
+def _respelt(target: Path, name: str, leaving: list[str]) -> bool:
+    """Whether the file in the way is one that leaves, on a file system that ignores letter case."""
+    alike = (old for old in leaving if old.casefold() == name.casefold())
+    return any((target / old).samefile(target / name) for old in alike)
