@@ -101,7 +101,9 @@ class _Reading:
             for verify in answer.verifies:
                 self.verify(verify, run, answer, variant.seed)
         for line, text in self.texts(variant):
-            if self.is_new(_NUMBERS.sub("0", text := _FIGURES.sub("", text))):
+            text = _FIGURES.sub("", text)
+            # Numbers change nothing in how a text shows, unless they may be part of an image's name.
+            if self.is_new(text if "![" in text else _NUMBERS.sub("0", text)):
                 for message in find_faults(text, self.item.file.parent):
                     self.fault(_NUMBERS.sub("0", message), line, message, variant.seed)
 

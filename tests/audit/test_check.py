@@ -172,3 +172,17 @@ def test_a_quiz_file_has_its_questions_and_instructions_checked(tmp_path):
     report = json.loads(run("check", quiz, "--variants", 2, "--json").stdout)
     assert report["templates"] == 1
     assert [Path(fault["file"]).name for fault in report["faults"]] == ["own.md", "quiz.toml"]
+
+
+def test_each_image_that_a_number_selects_is_looked_for(check, tmp_path):
+    (tmp_path / "own").mkdir()
+    for n in (5, 6, 7, 8, 9):
+        (tmp_path / f"own/plot{n}.svg").write_text(
+            '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
+        )
+    text = problem(stem="Data: @{x} ![plot](plot@{n}.svg)")
+    for n in (5, 9):
+        (tmp_path / f"own/plot{n}.svg").rename(tmp_path / "aside")
+        (fault,) = check(text, "--variants", 40)["faults"]
+        assert f"plot{n}.svg is missing" in fault["message"]
+        (tmp_path / "aside").rename(tmp_path / f"own/plot{n}.svg")
