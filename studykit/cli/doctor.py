@@ -19,7 +19,7 @@ def command(mend: bool) -> None:
     for finding in findings:
         click.echo(printable(f"{'Fault' if finding.fault else 'Note'}: {finding.what}"))
         if finding.remedy:
-            click.echo(f"  {finding.remedy}")
+            click.echo(printable(f"  {finding.remedy}"))
     if any(finding.fault for finding in findings):
         raise SystemExit(1)
     click.echo(f"The collection in {collection.home} is sound.")

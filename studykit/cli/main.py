@@ -70,8 +70,8 @@ def cli(ctx: click.Context) -> None:
 
 
 def main() -> None:
-    # Output holds Greek letters and box drawing, which a Windows pipe's default encoding lacks.
-    for stream in (sys.stdout, sys.stderr):
+    # Questions and answers hold Greek letters, which a Windows pipe's default encoding lacks.
+    for stream in filter(None, (sys.stdin, sys.stdout, sys.stderr)):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     # On Windows click stands in for the shell's wildcards, which would turn `calc 2 * 3` into file names.
     cli(prog_name="studykit", windows_expand_args=sys.argv[1:2] != ["calc"])

@@ -1,6 +1,9 @@
 """`studykit new`."""
 
+import os
+import shlex
 from pathlib import Path
+from subprocess import list2cmdline
 
 import click
 
@@ -10,7 +13,6 @@ import click
 def command(name: Path) -> None:
     """Start a deck folder with an example of each kind of item, or a quiz file if NAME ends in .toml."""
     import json
-    import shlex
     from importlib.resources import files
 
     from studykit.content.folders import FORMAT
@@ -22,16 +24,21 @@ def command(name: Path) -> None:
         raise StudykitError(f"{name} already exists. Choose another name.")
     if name.suffix.lower() == ".toml":
         texts = {name: starter()}
-        step = f"studykit export {shlex.quote(str(name))} --to pdf -o papers"
+        step = f"studykit export {_quoted(name)} --to pdf -o papers"
     else:
         topic = name / "first-topic.md"
         texts = {
             name / "deck.toml": f"format = {FORMAT}\ntitle = {json.dumps(name.name, ensure_ascii=False)}\n",
             topic: files("studykit.content").joinpath("starter.md").read_text(encoding="utf-8"),
         }
-        step = f"studykit preview {shlex.quote(str(topic))}"
+        step = f"studykit preview {_quoted(topic)}"
     for path, text in texts.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
         click.echo(printable(str(path)))
     click.echo(printable(f"Next: {step}"), err=True)
+
+
+def _quoted(path: Path) -> str:
+    """Single quotes mean nothing to Windows's command prompt."""
+    return list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))

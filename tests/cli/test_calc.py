@@ -67,6 +67,7 @@ def test_a_star_is_no_wildcard_on_windows(tmp_path, monkeypatch, capsys):
     (tmp_path / "notes.txt").touch()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(sys, "stdin", None)
     monkeypatch.setattr(sys, "argv", ["studykit", "calc", "2", "*", "3"])
     with pytest.raises(SystemExit):
         main()

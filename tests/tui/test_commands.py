@@ -1,5 +1,6 @@
 """The commands as a shell runs them."""
 
+import os
 import subprocess
 import sys
 
@@ -102,3 +103,24 @@ def test_plain_mode_draws_other_numbers_once_an_answer_was_seen(deck):
     deck(secret=BOTTLES)
     samples = [plain(":show\n")[0].rpartition("A sample gave:")[2].splitlines()[0] for _ in range(2)]
     assert samples[0] != samples[1]
+
+
+def test_piped_answers_are_utf_8_whatever_the_system_s_encoding(deck):
+    deck(bottles=BOTTLES)
+    command = [
+        sys.executable,
+        "-c",
+        "from studykit.cli.main import main; main()",
+        "study",
+        "--plain",
+        "course",
+    ]
+    typed = ":calc 0 − 4321\n".encode() + b"\x81\n"
+    done = subprocess.run(
+        command,
+        input=typed,
+        capture_output=True,
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        timeout=120,
+    )
+    assert done.returncode == 0 and b"-4321" in done.stdout, done.stderr

@@ -181,4 +181,4 @@ class PickTopics(Dialog[tuple[str, ...]]):
         selectors: list[str] = []
         for deck, keys in self._decks.items():
             selectors += [deck] if self._ticked.issuperset(keys) else [k for k in keys if k in self._ticked]
-        self.dismiss(tuple(selectors))
+        self.close(tuple(selectors))
