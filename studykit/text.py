@@ -13,6 +13,10 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd", text)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def read_text(path: Path, *, max_megabytes: int) -> str:
     """A UTF-8 file's text, without its byte-order mark and with every line ending as a newline."""
     if path.stat().st_size > max_megabytes * 1_000_000:

@@ -12,7 +12,7 @@ import click
 from studykit.cli.progress import progress
 from studykit.cli.selectors import complete
 from studykit.locations import default_home
-from studykit.text import printable
+from studykit.text import counted, printable
 
 if TYPE_CHECKING:
     from studykit.content.model import Item
@@ -61,7 +61,7 @@ def command(selectors: tuple[str, ...], to: str, output: Path, force: bool, **as
             raise click.UsageError("--to reviews writes the whole log, so it takes only -o and --force.")
         with new_file(output, force=force) as path:
             written = _write_reviews(path)
-        click.echo(f"Wrote {written:,} reviews to {output}.", err=True)
+        click.echo(f"Wrote {counted(written, 'review')} to {output}.", err=True)
         return
     quiz = _quiz(selectors, to, **asked)
     with progress("Exporting") as report:
@@ -128,9 +128,7 @@ def _write_quiz(
     if quiz.seed is None:
         notes.append(f"The seed was {plan.seed}. Give it as --seed to get these numbers again.")
     questions = sum(len(entries) for _, entries in plan.sections())
-    size = (
-        f"{len(papers):,} version{'s' * (len(papers) > 1)} of {questions:,} question{'s' * (questions > 1)}"
-    )
+    size = f"{counted(len(papers), 'version')} of {counted(questions, 'question')}"
     return [f"Wrote {size} to {output}.", *notes]
 
 
@@ -176,7 +174,7 @@ def _write_anki(path: Path, quiz: Quiz, report: Callable[[int, int], None]) -> l
         titles |= {topic.key: topic.title for topic in library.load(deck).topics}
     notices: list[str] = []
     written = write_package(path, notes(), titles, notices)
-    return [f"Wrote {written:,} notes.", *notices]
+    return [f"Wrote {counted(written, 'note')}.", *notices]
 
 
 def _variants(job: tuple[Item, list[int]]) -> list[Variant]:

@@ -7,7 +7,7 @@ import click
 
 from studykit.cli.progress import progress
 from studykit.errors import StudykitError
-from studykit.text import printable
+from studykit.text import counted, printable
 
 _SHOWN = 15
 
@@ -45,7 +45,7 @@ def command(manifest: Path, responses: Path, output: Path, drop: tuple[str, ...]
         write_results(folder, frozen, grades)
     scores = [result.percent for result in grades.results if result.counted]
     mean = f", with a mean of {sum(scores) / len(scores):.1f}%" if scores else ""
-    lines = [f"Marked {len(scores):,} student{'s' * (len(scores) != 1)}{mean}. See {output / 'report.html'}."]
+    lines = [f"Marked {counted(len(scores), 'student')}{mean}. See {output / 'report.html'}."]
     if grades.concerns:
         kinds = Counter(concern.kind for concern in grades.concerns)
         lines.append(f"For you to look at, in {output / 'review.csv'}:")

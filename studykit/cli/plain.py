@@ -14,7 +14,7 @@ from studykit.study.attempt import Answered, Attempt
 from studykit.study.collection import Collection
 from studykit.study.memory import RATINGS, Rating
 from studykit.study.question import Question
-from studykit.text import printable
+from studykit.text import counted, printable
 from studykit.tui import wording
 from studykit.tui.scratch import work_out
 
@@ -47,7 +47,7 @@ class PlainSitting:
 
     def run(self) -> None:
         if faults := self._collection.faults:
-            count = wording.counted(len(faults), "fault")
+            count = counted(len(faults), "fault")
             click.echo(printable(f"{count} in your deck files. The first: {faults[0]}"), err=True)
         counts = self._sitting.counts
         _say(f"{counts.due + counts.again} due, {counts.new} new. Type ? for help.")

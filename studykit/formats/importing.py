@@ -18,6 +18,7 @@ from studykit.formats.imports.edition import LEDGER, Edition, Tally
 from studykit.formats.imports.source import MAX_CARD_CHARACTERS, Progress, Source
 from studykit.study.collection import Collection
 from studykit.study.intake import History
+from studykit.text import counted
 
 _RETRIES = 3
 _PACKAGES = (".apkg", ".colpkg")
@@ -38,21 +39,17 @@ class ImportReport:
     dry_run: bool
 
     def summary(self) -> str:
-        added = f"{_some(self.cards, 'card')}, {_some(self.reviews, 'review')}"
-        added += f" and {_some(self.media, 'media file')}"
+        added = f"{counted(self.cards, 'card')}, {counted(self.reviews, 'review')}"
+        added += f" and {counted(self.media, 'media file')}"
         decks = ", ".join(self.decks[:5]) + (f" and {len(self.decks) - 5} more" if self.decks[5:] else "")
         sentences = [f"{'Would add' if self.dry_run else 'Added'} {added}{f' to {decks}' if decks else ''}."]
         if self.updated:
             sentences.append(
-                f"{'Would update' if self.dry_run else 'Updated'} {_some(self.updated, 'item')}."
+                f"{'Would update' if self.dry_run else 'Updated'} {counted(self.updated, 'item')}."
             )
         if self.unchanged:
-            sentences.append(f"{_some(self.unchanged, 'item')} had been imported before.")
+            sentences.append(f"{counted(self.unchanged, 'item')} had been imported before.")
         return " ".join(sentences)
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def import_file(

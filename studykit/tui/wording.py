@@ -8,13 +8,10 @@ from studykit.marking.key import Key
 from studykit.problems.variant import Variant
 from studykit.study.attempt import Answered
 from studykit.study.memory import Rating
+from studykit.text import counted
 
 if TYPE_CHECKING:
     from studykit.study.overview import Today
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def span(days: int) -> str:

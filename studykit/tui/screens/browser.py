@@ -14,6 +14,7 @@ from textual.widgets import Input
 from studykit.errors import StudykitError
 from studykit.render.linear import linear
 from studykit.study.browser import STATES, Row
+from studykit.text import counted
 from studykit.tui.app import StudyApp
 from studykit.tui.screens.card_actions import CardActions, images_in
 from studykit.tui.screens.dialogs import Choose
@@ -21,7 +22,7 @@ from studykit.tui.widgets.bars import MUTED, KeyBar, TitleBar, words
 from studykit.tui.widgets.item_view import ItemView
 from studykit.tui.widgets.rows import Rows, cell
 from studykit.tui.widgets.transcript import heading
-from studykit.tui.wording import counted, when
+from studykit.tui.wording import when
 
 _FETCHED_TOGETHER = 16
 _MOST_KEPT = 2000

@@ -20,7 +20,7 @@ from studykit.tui.widgets.bars import IF_ROOM
 
 if TYPE_CHECKING:
     from studykit.study.browser import Row
-from studykit.tui.wording import counted
+from studykit.text import counted
 
 _EDITORS_WITH_LINES = ("vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak")
 

@@ -12,12 +12,12 @@ from textual.widgets import Input, Static
 from studykit.errors import StudykitError
 from studykit.study.collection import Collection
 from studykit.study.dates import read_minutes
+from studykit.text import counted
 from studykit.tui.app import Place
 from studykit.tui.screens.dialogs import Dialog
 from studykit.tui.widgets.bars import MUTED, KeyBar, TitleBar, words
 from studykit.tui.widgets.page import Page, Passage
 from studykit.tui.widgets.rows import Rows, cell
-from studykit.tui.wording import counted
 
 
 class Entry(NamedTuple):

@@ -4,11 +4,12 @@ import re
 
 from studykit.study.browser import Row
 from studykit.study.collection import Collection
+from studykit.text import counted
 from studykit.tui.screens.dialogs import Reader
 from studykit.tui.widgets.bars import MUTED, words
 from studykit.tui.widgets.page import Passage
 from studykit.tui.widgets.rows import cell
-from studykit.tui.wording import counted, span, when
+from studykit.tui.wording import span, when
 
 
 def history_of(collection: Collection, row: Row) -> Reader:

@@ -6,13 +6,13 @@ from studykit.errors import StudykitError
 from studykit.study import mock
 from studykit.study.settings import check_whole
 from studykit.study.variants import Delivery
+from studykit.text import counted
 from studykit.tui.app import StudyApp
 from studykit.tui.screens.dialogs import Choose
 from studykit.tui.screens.form import Entry, Form, PickTopics, describe_topics
 from studykit.tui.screens.paper import MarkedScreen, PaperScreen, clock_face
 from studykit.tui.widgets.bars import MUTED, meter, words
 from studykit.tui.widgets.page import Passage
-from studykit.tui.wording import counted
 
 _ABOUT = f"""\
 A timed paper of problems from across the topics, one for every {mock.MINUTES_A_QUESTION} minutes. There are \

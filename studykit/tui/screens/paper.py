@@ -11,6 +11,7 @@ from textual.content import Content
 from studykit.errors import StudykitError
 from studykit.study.attempt import Attempt
 from studykit.study.mock import Marked, Paper, answers_in
+from studykit.text import counted
 from studykit.tui.app import Place
 from studykit.tui.screens.dialogs import Choose
 from studykit.tui.widgets.answer import AnswerBox
@@ -19,7 +20,6 @@ from studykit.tui.widgets.page import Page, Passage
 from studykit.tui.widgets.question import QuestionView
 from studykit.tui.widgets.rows import Rows, cell
 from studykit.tui.widgets.transcript import heading, so_far
-from studykit.tui.wording import counted
 
 _LAST_SECONDS = 120
 

@@ -9,6 +9,7 @@ from textual.content import Content
 from studykit.errors import StudykitError
 from studykit.study.attempt import Attempt
 from studykit.study.placement import MOST_QUESTIONS, Check, Placed, Probe
+from studykit.text import counted
 from studykit.tui.app import Place, StudyApp
 from studykit.tui.screens.form import Entry, Form
 from studykit.tui.widgets.bars import MUTED, KeyBar, TitleBar, key_hint, meter, words
@@ -16,7 +17,6 @@ from studykit.tui.widgets.page import Passage
 from studykit.tui.widgets.question import QuestionView
 from studykit.tui.widgets.rows import cell
 from studykit.tui.widgets.transcript import heading
-from studykit.tui.wording import counted
 
 _ABOUT = f"""\
 Met some of this before? Answer up to {MOST_QUESTIONS} questions, each chosen from how the last ones went, \

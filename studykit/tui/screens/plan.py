@@ -9,6 +9,7 @@ from textual.content import Content
 from studykit.study.dates import spoken
 from studykit.study.forecast import MOST_MINUTES, Forecast, Outlook
 from studykit.study.settings import check_whole
+from studykit.text import counted
 from studykit.tui.app import StudyApp
 from studykit.tui.screens.form import Entry, Form, Insist, PickTopics, describe_topics
 from studykit.tui.widgets import charts
@@ -16,7 +17,7 @@ from studykit.tui.widgets.bars import MUTED, meter, words
 from studykit.tui.widgets.page import Passage
 from studykit.tui.widgets.rows import cell
 from studykit.tui.widgets.transcript import heading
-from studykit.tui.wording import counted, days_to
+from studykit.tui.wording import days_to
 
 _ABOUT = """\
 Give the date of your exam, and **Today** will choose each day's cards so that you remember the most on \

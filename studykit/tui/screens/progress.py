@@ -11,13 +11,13 @@ from textual.widgets import Static
 
 from studykit.render.linear import linear
 from studykit.study.overview import MASTERY_DAYS, TopicStanding
+from studykit.text import counted
 from studykit.tui.app import Place, StudyApp
 from studykit.tui.widgets import charts
 from studykit.tui.widgets.bars import MUTED, KeyBar, TitleBar, clickable, words
 from studykit.tui.widgets.page import Page, Passage
 from studykit.tui.widgets.rows import Rows, cell
 from studykit.tui.widgets.transcript import heading
-from studykit.tui.wording import counted
 
 TABS = ("Activity", "Mastery map", "Slips")
 DRILL_LENGTH = 3
