@@ -119,12 +119,15 @@ class Part(NamedTuple):
     @property
     def solution(self) -> str:
         """The keys and then the worked solution, in Markdown."""
-        keys = [
-            f"**Answer{f' ({slot.label})' if len(self.slots) > 1 else ''}:** {slot.answer}"
-            for slot in self.slots
-            if slot.key
-        ]
+        keys = [self._stated(slot) for slot in self.slots if slot.key]
         return "\n\n".join(filter(None, [*keys, self.back]))
+
+    def _stated(self, slot: Slot) -> str:
+        """One of several answers is named, since a sheet without boxes prints no (a1) to look up."""
+        if len(self.slots) == 1:
+            return f"**Answer:** {slot.answer}"
+        name = self.name(slot).rstrip(":= ")
+        return f"**Answer ({slot.label}){f', {name}' if name else ''}:** {slot.answer}"
 
 
 class Question(NamedTuple):

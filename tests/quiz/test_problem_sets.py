@@ -130,3 +130,10 @@ def test_tab_completes_decks_topics_items_and_paths(desk, command):
     assert offered("cours") == ["course", "course-quiz.toml"]
     assert offered("course/bott") == ["course/bottle"]
     assert "tests" in offered("test")
+
+
+def test_solutions_name_each_of_several_answers(desk, tmp_path):
+    deck = tmp_path / "pair.md"
+    deck.write_text("## Pair\nQ: Both?\n```answer\ninteger a = 2\ninteger b = 3\n```\nA: So.\n")
+    solutions = desk.run("problems", str(deck), "--count", 1, "--answers").stdout
+    assert "Answer (a1), a: 2" in solutions and "Answer (a2), b: 3" in solutions
