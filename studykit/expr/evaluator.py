@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from inspect import signature
+from itertools import repeat
 from random import Random
 from typing import Any
 
@@ -87,6 +88,8 @@ def settled(value: Value) -> Value:
 
 
 def value_of(node: Node, scope: Scope) -> Value:
+    if type(node) is tree.Name and node.name in scope.names:  # Half of all nodes; this saves a call.
+        return scope.names[node.name]
     return _RULES[type(node)](node, scope)
 
 
@@ -189,7 +192,7 @@ def _call(node: tree.Call, scope: Scope) -> Value:
     special = SPECIAL[name] if name in SPECIAL and owner is None and function is FUNCTIONS.get(name) else None
     if special == "form":
         return function(node, scope)
-    args = tuple([value_of(argument, scope) for argument in node.args])
+    args = tuple(map(value_of, node.args, repeat(scope)))
     keywords = (
         {keyword: value_of(argument, scope) for keyword, argument in node.keywords} if node.keywords else {}
     )

@@ -1,7 +1,7 @@
 """Running a script: once from a seed, and again with something changed."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
@@ -21,6 +21,8 @@ class Run:
     script: Script
     values: dict[str, Value]
     rejected: tuple[int, ...] = ()
+    notes: dict[Step, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    """What has been worked out about a step for one answer, kept for the later answers that use it."""
 
     def value_of(self, step: Step, rng: Random | None = None) -> Value:
         """The value of a line that is not one of the steps, such as a `verify`."""

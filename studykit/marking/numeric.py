@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 
 from studykit.errors import ExpressionError
 from studykit.expr.lenient import Reader
@@ -62,16 +63,14 @@ class NumericAnswer:
 
     def _check_equal(self, working: Typed) -> None:
         last, whole = self.numbers[0], self.key.kind == "integer"
-        units = [float(min(n.digits.unit, 1)) if n.digits else 0.0 for n in (working, last)]
+        units = [float(min(n.digits.unit, Fraction(1))) if n.digits else 0.0 for n in (working, last)]
         gap = abs(working.value - last.value)
         if gap > _DRIFT * abs(last.value) and gap >= (1 if whole else max(units)):
-            raise ExpressionError(
-                f"The two sides differ: one is {working.value:g} and the other {last.value:g}. Give one value."
-            )
+            raise ExpressionError(f"The two sides differ: {working.value:g} is not {last.value:g}. Give one.")
         # The rounding in `1/3 = 0.33` takes nothing from the exact value beside it.
-        if not whole and last.digits and gap <= units[1] / 2 * (1 + 1e-9) and more_digits([last], self.key):
-            if not self.matches(self.key) and all_accepted([working], self.key.components):
-                self.numbers = [working]
+        rounded = not whole and gap <= units[1] / 2 * (1 + 1e-9) and more_digits([last], self.key)
+        if rounded and all_accepted([working], self.key.components):
+            self.numbers = [working]
 
     def _check_shape(self) -> None:
         key, count = self.key, len(self.numbers)

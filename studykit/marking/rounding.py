@@ -148,10 +148,14 @@ def _round_all(value: Any, form: str) -> Any:
 
 def _inner_sources(step: Step, run: Run) -> list[tuple[Errors, float, Any]]:
     """For each rounded number inside a step: its errors, a nudge to it, and the step's value after that."""
-    try:
-        return list(_nudged(pieces, run.values)) if (pieces := _pieces(step)) else []
-    except StudykitError:
-        return []
+    found: list[tuple[Errors, float, Any]] | None = run.notes.get(step)
+    if found is None:
+        try:
+            found = list(_nudged(pieces, run.values)) if (pieces := _pieces(step)) else []
+        except StudykitError:
+            found = []
+        run.notes[step] = found
+    return found
 
 
 def _nudged(

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from numbers import Number
 from typing import Any, NamedTuple
 
-from studykit.errors import StatsError
+from studykit.errors import LimitError, StatsError
 from studykit.stats.lazy import sympy
 from studykit.stats.numbers import is_symbolic, kind_of, real, tidy
 
@@ -44,9 +44,12 @@ def from_sympy(value: Value) -> Value:
         raise StatsError("The result is undefined: look for a division by zero or the logarithm of zero.")
     if value.free_symbols or not isinstance(value, sympy.Expr):
         return value
-    part, imaginary = value.evalf(20).as_real_imag()
+    # Terms can cancel to hundreds of digits, as 1 - erf(20) does. What is left past 400 is below any float.
+    part, imaginary = value.evalf(20, maxn=400).as_real_imag()
     if not (part.is_Number and imaginary.is_Number) or abs(imaginary) > 1e-15 * abs(part):
         raise StatsError(f"The result is not a real number: {str(value)[:80]}.")
+    if part.is_finite and math.isinf(float(part)):
+        raise LimitError("That number is too large to compute.")
     return float(part)
 
 

@@ -91,6 +91,7 @@ def test_huge_requests_are_refused(text):
     [
         "exp(9^9 * log(9) + x)",
         "limit(9^x, x, 10^9)",
+        "at(9^x, x=10^10)",
         "integral(9^x, x, 0, 10^9)",
         "summation(9^x, x, 10^9, 10^9)",
         "sqrt(x * (10^4000 + 1))",

@@ -164,8 +164,10 @@ def round_(x: Value, places: Value = 0) -> Value:
     """
     if abs(places := whole(places, "The number of places")) > MAX_PLACES:
         raise LimitError(f"Round to at most {MAX_PLACES} places.")
-    top, bottom = exact(x).as_integer_ratio()
-    up, down = 10 ** max(places, 0), 10 ** max(-places, 0)
+    up, down = (10**places, 1) if places >= 0 else (1, 10**-places)
+    # A float means the decimal that it prints as, which is slow to find and matters only beside a half.
+    clear = type(x) is float and down == 1 and (size := abs(x) * up) < 1e9 and abs(size % 1 - 0.5) > 1e-5
+    top, bottom = (x if clear else exact(x)).as_integer_ratio()
     units = (2 * abs(top) * up + bottom * down) // (2 * bottom * down)
     return tidy(Fraction(units * down if top > 0 else -units * down, up))
 
