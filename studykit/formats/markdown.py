@@ -10,7 +10,7 @@ from studykit.quiz.paper import Paper, Part, Question, option_letter, points_tex
 from studykit.quiz.tables import statistical_tables
 from studykit.render.images import Asset, Assets, is_remote
 from studykit.render.linear import describe
-from studykit.render.markdown import image_sources
+from studykit.render.markdown import image_sources, without_html
 
 _FIGURE = re.compile(r"^```figure\n(.*)\n```$", re.MULTILINE)
 _BLOCK_START = re.compile(r"```|\||\$\$|#|>|[-*+] |\d+[.)] ")
@@ -111,5 +111,5 @@ def _portable(text: str, folder: Path | None, embed: Callable[[Asset], str]) -> 
         source = unquote(found[2].strip("<>"))
         return found[1] + embed(assets.image(source)) if source in local else found[0]
 
-    text = _DESTINATION.sub(moved, text) if local else text
+    text = without_html(_DESTINATION.sub(moved, text) if local else text)
     return with_figures(text, lambda figure: f"![{escape(describe(figure))}]({embed(assets.figure(figure))})")

@@ -10,8 +10,8 @@ from studykit.parallel import spread
 from studykit.quiz.paper import Paper, Question, Section, draw_question
 from studykit.quiz.plan import Entry
 from studykit.quiz.spec import Settings
+from studykit.render.markdown import without_html
 from studykit.render.terminal import plain
-from studykit.text import printable
 
 Problem = tuple[Item, int]
 """A template and its seed."""
@@ -92,4 +92,4 @@ def _shown(text: str, to: str, width: int) -> bytes:
     if to == "text":
         return f"{plain(text, width).rstrip()}\n\n".encode()
     text = markdown.with_figures(text, lambda figure: f"```\n{plain(figure.to_markdown(), 72).rstrip()}\n```")
-    return f"{printable(text)}\n\n".encode()
+    return f"{without_html(text)}\n\n".encode()

@@ -58,6 +58,8 @@ _MATH_OR_CODE = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+# A link's address may stand in angle brackets too.
+_TAG = r"(?<!\]\()(?<!\]:[ ])<(?=[a-zA-Z/!?])(?!(?:https?://|mailto:)[^\s<>]*>)"
 # `printable` has removed these control characters from the user's own text.
 _SLOT = re.compile("\x02(\\d+)\x03")
 _MARKUP = re.compile(r"[\\`*_\[<&|~\t]|^[ #>+=-]|^\d+[.)](?!\d)| $", re.MULTILINE)
@@ -90,6 +92,19 @@ def _parse(markdown: str) -> Blocks:
 
 def image_sources(markdown: str) -> list[str]:
     return [leaf.source for leaf in leaves(parse(markdown)) if isinstance(leaf, Image)]
+
+
+def without_html(markdown: str) -> str:
+    """The source for a reader that allows raw HTML, with whatever would open a tag escaped."""
+    reader = _Reader()
+    text = reader.lift_math(printable(markdown))
+
+    def escaped(found: re.Match[str]) -> str:
+        return "&lt;" if found[0] == "<" else found[0]
+
+    return reader.verbatim(
+        re.sub(rf"{_MATH_OR_CODE.pattern} | {_TAG}", escaped, text, flags=_MATH_OR_CODE.flags)
+    )
 
 
 @cache
