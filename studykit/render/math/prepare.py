@@ -11,66 +11,20 @@ from studykit.errors import LimitError, StudykitError
 from studykit.render.math.brackets import MAX_DEPTH, TOO_DEEP
 from studykit.render.math.macros import Tokens, join, split
 
-TEXT_COMMANDS = frozenset(
-    rf"\{name}"
-    for name in [
-        "text",
-        "textrm",
-        "textnormal",
-        "textup",
-        "textmd",
-        "textsf",
-        "texttt",
-        "textsc",
-        "textit",
-        "textsl",
-        "textbf",
-        "emph",
-        "mbox",
-        "hbox",
-    ]
-)
-IGNORED = frozenset(
-    rf"\{name}"
-    for name in [
-        "!",
-        "/",
-        "-",
-        "displaystyle",
-        "textstyle",
-        "scriptstyle",
-        "scriptscriptstyle",
-        "nonumber",
-        "notag",
-        "strut",
-        "mathstrut",
-        "negthinspace",
-        "negmedspace",
-        "negthickspace",
-        "allowbreak",
-        "nobreak",
-        "relax",
-        "tiny",
-        "scriptsize",
-        "footnotesize",
-        "small",
-        "normalsize",
-        "large",
-        "Large",
-        "LARGE",
-        "huge",
-        "Huge",
-        "centering",
-        "mathord",
-        "mathinner",
-        "mathopen",
-        "mathclose",
-        "mathpunct",
-        "smash",
-        "mathllap",
-        "mathrlap",
-    ]
-)
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset(rf"\{name}" for name in names.split())
+
+
+TEXT_COMMANDS = _commands("""
+    text textrm textnormal textup textmd textsf texttt textsc textit textsl textbf emph mbox hbox
+""")
+IGNORED = _commands("""
+    ! / - displaystyle textstyle scriptstyle scriptscriptstyle nonumber notag strut mathstrut
+    negthinspace negmedspace negthickspace allowbreak nobreak relax tiny scriptsize footnotesize small
+    normalsize large Large LARGE huge Huge centering mathord mathinner mathopen mathclose mathpunct smash
+    mathllap mathrlap
+""")
 _DROP_ARGUMENT = frozenset((r"\color", r"\textcolor", r"\vphantom", r"\vspace", r"\cline"))
 _SYNONYMS = {
     r"\newline": r"\\", r"\cr": r"\\", r"\hdashline": r"\hline", r"\toprule": r"\hline",
