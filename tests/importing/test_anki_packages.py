@@ -10,7 +10,7 @@ import zstandard
 
 from studykit.errors import LimitError, StudykitError
 from studykit.formats.importing import import_file
-from studykit.formats.imports import anki_archive
+from studykit.formats.imports import anki_archive, anki_database
 from studykit.render.images import image_path
 from studykit.render.markdown import image_sources
 
@@ -22,7 +22,8 @@ def states(collection):
 
 
 @pytest.mark.parametrize("generation", ["anki2", "anki21", "anki21b", "colpkg"])
-def test_every_generation(anki, collection, shown, items, generation):
+def test_every_generation(anki, collection, shown, items, generation, monkeypatch):
+    monkeypatch.setattr(anki_database, "_REVIEWS_AT_ONCE", 1)
     col = anki.col
     col.media.write_data("a curve é.png", b"picture")
     basic = anki.add(

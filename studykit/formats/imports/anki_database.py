@@ -32,15 +32,16 @@ class NoteType(NamedTuple):
     cloze: bool
     macros: dict[str, str]
 
-    def bare_sides(self) -> tuple[int, int] | None:
-        """If each side of the first template is one whole field, the places of those two."""
-        template = self.templates.get(0)
-        if not template or self.cloze or self.macros or template.scripted or template.speaks:
-            return None
-        sides = [[Slot(name, ())] for name in self.fields]
-        if template.front in sides and template.back in sides:
-            return sides.index(template.front), sides.index(template.back)
-        return None
+    def bare_sides(self) -> dict[int, tuple[int, int]]:
+        """For each template whose sides are one whole field each, the places of those two."""
+        places = {name: place for place, name in enumerate(self.fields)}
+        found = {}
+        for number, template in () if self.cloze or self.macros else self.templates.items():
+            match template.front, template.back:
+                case [Slot(front, ())], [Slot(back, ())] if front in places and back in places:
+                    if not (template.scripted or template.speaks):
+                        found[number] = places[front], places[back]
+        return found
 
 
 class Card(NamedTuple):

@@ -60,12 +60,13 @@ class _Reader:
         self._decks = database.decks()
         self._types = database.note_types()
         self._reviews = database.reviews()
-        self._bare = {id_: sides for id_, kind in self._types.items() if (sides := kind.bare_sides())}
+        self._bare = {id_: kind.bare_sides() for id_, kind in self._types.items()}
 
     def read(self, progress: Progress) -> None:
         cards = self._database.cards()
         total, seen = len(cards), set()
-        notes, positions = self._source.notes, []
+        notes = self._source.notes
+        positions: list[int] = []
         for done, (note, guid, type_id, tags, joined) in enumerate(self._database.notes()):
             if done % 1000 == 0:
                 progress(done, total)
@@ -75,12 +76,14 @@ class _Reader:
             seen.add(guid)
             if not own:
                 self._source.notices.add("Skipped notes that have no cards", _place(values))
-            elif len(own) == 1 and self._simple_note(key, type_id, values, tags, own[0]):
-                positions.append(0 if own[0].type else own[0].due)
-            else:
+                continue
+            if not self._simple_note(key, type_id, values, tags, own):
                 self._note(key, self._types.get(type_id) or _stand_in(values), values, _tags(tags), own)
-                position = min((card.due for card in own if card.type == 0), default=0)
-                positions += [position] * (len(notes) - len(positions))
+            position = None
+            for card in own:
+                if card.type == 0 and (position is None or card.due < position):
+                    position = card.due
+            positions += [position or 0] * (len(notes) - len(positions))
         # New cards come up in the order of their file, which should be the order that they had in Anki.
         notes[:] = map(notes.__getitem__, sorted(range(len(notes)), key=positions.__getitem__))
         self._report_lost(cards)
@@ -95,19 +98,26 @@ class _Reader:
                 "Skipped reviews of deleted cards, or with impossible dates", f"{lost:,}"
             )
 
-    def _simple_note(self, key: str, type_id: int, values: list[str], tags: str, card: Card) -> bool:
-        """The quick route for most notes, which show one simple field on each side."""
-        if card.ord or type_id not in self._bare:
+    def _simple_note(self, key: str, type_id: int, values: list[str], tags: str, cards: list[Card]) -> bool:
+        """The quick route for most notes, whose cards show one simple field on each side."""
+        bare = self._bare.get(type_id)
+        if not bare:
             return False
-        asked, answer = self._bare[type_id]
-        if asked >= len(values) or answer >= len(values):
-            return False
-        front, back = card_html.simple_markdown(values[asked]), card_html.simple_markdown(values[answer])
-        if not (front and back) or "{{" in front or ("\n" in back and back[0] == front[0]):
-            return False
-        body = pair_body(front, back, _tags(tags))
-        self._source.notes.append(make(Note, (key, True, self._deck(card), body, 1)))
-        self._add_history(key, 0, card)
+        texts, made, last = [*map(card_html.simple_markdown, values)], [], -1
+        for card in cards:
+            if card.ord <= last or card.ord not in bare:
+                return False
+            asked, answer = bare[last := card.ord]
+            if asked >= len(texts) or answer >= len(texts):
+                return False
+            front, back = texts[asked], texts[answer]
+            if not (front and back) or "{{" in front or ("\n" in back and back[0] == front[0]):
+                return False
+            made.append((card, pair_body(front, back, _tags(tags))))
+        for card, body in made:
+            name = f"{key}-{card.ord + 1}" if card.ord else key
+            self._source.notes.append(make(Note, (name, True, self._deck(card), body, 1)))
+            self._add_history(name, 0, card)
         return True
 
     def _note(

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -180,6 +181,11 @@ def _with_commas_restored(rows: Iterator[Row], again: Iterable[Row]) -> Iterator
         yield Row(line, [cells[0], ", ".join(filter(None, cells[1:]))] if two_columns else cells)
 
 
+@lru_cache(maxsize=4096)
+def _tags(*texts: str) -> tuple[str, ...]:
+    return tuple(" ".join(texts).replace(",", " ").replace(";", " ").split())
+
+
 class _Cards:
     def __init__(self, source: Source, columns: _Columns, directives: dict[str, str], stem: str) -> None:
         self._source, self._columns = source, columns
@@ -190,20 +196,25 @@ class _Cards:
         }
         self._tags = directives.get("tags", "")
         self._deck = tuple(self._defaults["deck"].split("::"))
-        usual = columns.roles.items() <= {("front", 0), ("back", 1)}
-        self._two_sided = usual and not self._tags and not self._defaults["notetype"]
+        usual = (
+            columns.roles.items() <= {("front", 0), ("back", 1), ("tags", 2)}
+            and not self._defaults["notetype"]
+        )
+        self._usual_width = 2 + ("tags" in columns.roles) if usual else 0
         self._places: dict[int, list[int]] = {}
         self._seen: set[str | tuple[str, ...]] = set()
 
     def add_rows(self, rows: list[Row]) -> None:
-        """A bare front and back, which is what most large files hold, takes a quick route."""
-        notes, seen, deck, simple = self._source.notes, self._seen, self._deck, plain_text.simple_markdown
+        """A simple front, a back and perhaps tags, which is what most large files hold, take a quick route."""
+        notes, seen, simple = self._source.notes, self._seen, plain_text.simple_markdown
         for row in rows:
-            if len(cells := row.cells) == 2 and self._two_sided:
-                front, back = simple(cells[0]), simple(cells[1])
-                if front and back and "{{" not in (body := pair_body(front, back)) and body not in seen:
+            if len(cells := row.cells) == self._usual_width and (front := simple(cells[0])):
+                back = simple(cells[1]) or self._text(cells, 1)
+                if back and "{{" not in (body := pair_body(front, back)) and body not in seen:
                     seen.add(body)
-                    notes.append(make(Note, (digest(front), False, deck, body, 1)))
+                    if self._tags or self._usual_width > 2:
+                        body = pair_body(front, back, _tags(self._tags, *cells[2:]))
+                    notes.append(make(Note, (digest(front), False, self._deck, body, 1)))
                     continue
             self._add(row)
 
@@ -246,7 +257,7 @@ class _Cards:
 
     def _add_notes(self, texts: list[str], about: dict[str, str], reverse: bool) -> bool:
         deck = tuple(about["deck"].split("::"))
-        tags = f"{self._tags} {about['tags']}".replace(",", " ").replace(";", " ").split()
+        tags = _tags(self._tags, about["tags"])
         notes, has_id = self._source.notes, bool(about["guid"])
         gapped = [place for place, text in enumerate(texts) if "{{c" in text]
         # A custom note type may keep a title or number before the field with the clozes.
