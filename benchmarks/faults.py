@@ -255,6 +255,7 @@ def _on_a_full_disk(home, tell):
 def _without_permission(home, tell):
     if os.geteuid() == 0:
         os.seteuid(65534)  # Permissions do not bind root.
+    backups.write(home, home / "elsewhere/rescued.zip")
     reviewing(home, tell)
 
 
@@ -273,6 +274,8 @@ def full_disk(home, room):
 
 def read_only(home):
     before = prepare(home)
+    (home / "elsewhere").mkdir()
+    (home / "elsewhere").chmod(0o777)
     paths = [home, home / "collection.db"]
     for path in paths:
         path.chmod(0o555)
@@ -282,6 +285,8 @@ def read_only(home):
         for path in paths:
             path.chmod(0o755)
     verify(home, before)
+    restore(home / "elsewhere/home", home / "elsewhere/rescued.zip")
+    verify(home / "elsewhere/home", before)
 
 
 def newer_version(home):

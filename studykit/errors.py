@@ -27,6 +27,10 @@ class StorageError(StudykitError):
     """The collection could not be read or written. The change that was asked for is not saved."""
 
 
+class UnwritableError(StorageError):
+    """The disk is full, or the home is read-only."""
+
+
 class DamagedError(StorageError):
     """The database was damaged, and has been set aside."""
 

@@ -15,9 +15,10 @@ def command(path: Path | None, output: Path | None, force: bool, listing: bool) 
 
     PATH is a file or an existing folder. Without it, the backup goes to backups/ in the data folder.
     """
-    from studykit.errors import StudykitError
+    from studykit.errors import StudykitError, UnwritableError
     from studykit.locations import default_home
     from studykit.store import backups
+    from studykit.store.database import FILE_NAME
     from studykit.study.collection import Collection
 
     if listing:
@@ -29,8 +30,13 @@ def command(path: Path | None, output: Path | None, force: bool, listing: bool) 
     path = path or output
     if path and path.is_file() and not force:
         raise StudykitError(f"{path} exists. Add --force to overwrite it.")
-    with Collection() as collection:
-        home = collection.home
+    home = default_home().resolve()
+    try:
+        Collection(home).close()
+    except UnwritableError:
+        # A disk that is full or failing is the best of reasons to save to another.
+        if not (path and (home / FILE_NAME).exists()):
+            raise
     if (
         path
         and path.resolve().is_relative_to(home)

@@ -1,5 +1,6 @@
 """The `studykit` command. Each subcommand's module is imported only when it runs."""
 
+import errno
 import sys
 from importlib import import_module
 
@@ -50,7 +51,8 @@ class Commands(click.Group):
             raise
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(printable(f"{place}{error.strerror or error}")) from error
+            fix = ". Free some space and try again." if error.errno == errno.ENOSPC else ""
+            raise click.ClickException(printable(f"{place}{error.strerror or error}{fix}")) from error
 
 
 @click.group(

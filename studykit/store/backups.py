@@ -145,7 +145,7 @@ def _snapshot(home: Path, copy: Path) -> Path:
     """A damaged database is never saved, or it would push the good backups out."""
     from studykit.store.damage import first_fault, set_aside
 
-    with connected(home / FILE_NAME) as source, connected(copy) as target:
+    with connected(_readable(home / FILE_NAME, copy.parent)) as source, connected(copy) as target:
         if not (fault := first_fault(source)):
             target.execute("PRAGMA synchronous = OFF")
             source.backup(target)
@@ -153,6 +153,22 @@ def _snapshot(home: Path, copy: Path) -> Path:
     if fault:
         raise set_aside(home / FILE_NAME, fault)
     return copy
+
+
+def _readable(database: Path, scratch: Path) -> Path:
+    """SQLite makes a file in order to read, so a database on a full or read-only disk is read from a copy.
+
+    No other process can have it open then, or that file would be there.
+    """
+    try:
+        with connected(database) as connection:
+            connection.execute("PRAGMA schema_version")
+    except sqlite3.DatabaseError as error:
+        if isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            for path in [database, *database.parent.glob(f"{database.name}-wal")]:
+                shutil.copyfile(path, scratch / f"raw-{path.name}")
+            return scratch / f"raw-{database.name}"
+    return database
 
 
 def _drop_search_index(copy: sqlite3.Connection) -> None:

@@ -1,5 +1,6 @@
 """Telling that a database is damaged, and putting it out of harm's way."""
 
+import re
 import sqlite3
 from collections import deque
 from datetime import datetime
@@ -16,6 +17,8 @@ _TEXTS = (
     "SELECT path, deck, topic, root, signature, json_type(faults) FROM files",
     "SELECT key, value, json_type(value) FROM state",
 )
+_OF_THE_FILE = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_LACKING = re.compile("no such (function|module|tokenizer)")  # The fault of this build of SQLite.
 _TABLES = ("cards", "reviews", "undos", "slips", "days", "flags", "tags", "variants", "unindexed")
 
 
@@ -28,8 +31,12 @@ def first_fault(connection: sqlite3.Connection, check: str = "quick_check") -> s
     except UnicodeDecodeError:
         return "its schema is garbled"
     except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
-        if isinstance(error, sqlite3.OperationalError) and code != sqlite3.SQLITE_ERROR:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+        if (
+            code not in _OF_THE_FILE
+            or isinstance(error, sqlite3.ProgrammingError)
+            or _LACKING.match(str(error))
+        ):
             raise
         return str(error).partition(" with text")[0]
     return None if verdict == "ok" else " ".join(verdict.split())

@@ -4,6 +4,7 @@
 """
 
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,7 +14,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
 from studykit.bulk import in_batches
-from studykit.errors import DamagedError, StorageError, warn
+from studykit.errors import DamagedError, StorageError, UnwritableError, warn
 from studykit.store import sql
 
 if TYPE_CHECKING:
@@ -68,6 +69,11 @@ class Database:
         self.path = home / FILE_NAME
         self.writing = _Transaction(self)
         self.closed = False
+        if sqlite3.sqlite_version_info < (3, 35):
+            raise StorageError(
+                f"studykit needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. "
+                "Install it with a Python from uv or python.org."
+            )
         self._refuse_emptied_file()
         try:
             home.mkdir(parents=True, exist_ok=True)
@@ -79,6 +85,7 @@ class Database:
                 check_same_thread=False,
                 factory=_Driver,
             )
+            self._file = os.stat(self.path)
         except (OSError, sqlite3.Error) as error:
             raise self._unwritable(error) from error
         self._cursor = self.driver.cursor()
@@ -89,6 +96,8 @@ class Database:
             raise
 
     def close(self) -> None:
+        if not self.closed:
+            self._cursor.close()  # A statement that failed would keep the file open, and Windows from moving it.
         self.closed = True
         self.driver.close()
 
@@ -149,7 +158,7 @@ class Database:
                 "saved. Close that program and try again."
             )
         if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            return StorageError(
+            return UnwritableError(
                 f"The disk that holds {self.home} is full or failing ({error}), so the last change was not "
                 "saved. Free some space and try again."
             )
@@ -159,6 +168,17 @@ class Database:
 
         # Garbled text and missing tables have no code of their own, so the file is examined.
         return self.set_aside(fault) if (fault := first_fault(self.driver)) else error
+
+    def refuse_moved_file(self) -> None:
+        """SQLite would go on writing to a file that has been deleted, replaced or set aside."""
+        try:
+            if self.closed or os.path.samestat(self._file, os.stat(self.path)):
+                return
+        except OSError:
+            pass
+        raise StorageError(
+            f"{self.path} has been moved or replaced, so the last change was not saved. Start studykit again."
+        )
 
     def set_aside(self, reason: str) -> DamagedError:
         from studykit.store.damage import set_aside
@@ -181,8 +201,8 @@ class Database:
         except (DBAPIError, *_FAILURES) as error:
             raise self.explain(getattr(error, "orig", error)) from error
 
-    def _unwritable(self, error: BaseException) -> StorageError:
-        return StorageError(
+    def _unwritable(self, error: BaseException) -> UnwritableError:
+        return UnwritableError(
             f"Nothing can be saved in {self.home} ({getattr(error, 'strerror', None) or error}). Make that "
             "folder and its files writable, or set STUDYKIT_HOME to one that is."
         )
@@ -265,6 +285,7 @@ class _Transaction:
 
     def __enter__(self) -> None:
         if not self._depth:
+            self._database.refuse_moved_file()
             self._database.run("BEGIN IMMEDIATE")
         self._depth += 1
 

@@ -29,19 +29,19 @@ def restore(home: Path, backup: Path) -> Path | None:
 
     One transaction replaces the database and promises the deck files, so a kill leaves all or nothing.
     """
-    with TemporaryDirectory(dir=(staged := staging.begin(home)).parent) as scratch:
-        unpacked = Path(scratch)
-        staged.rmdir()
-        with_media = _unpack(backup, unpacked)
-        if (unpacked / FILE_NAME).exists():
-            _check_database(backup, unpacked)
-        (unpacked / "decks").mkdir(exist_ok=True)
-        (unpacked / "decks").rename(staged)
-        try:
+    staged = staging.begin(home)
+    try:
+        with TemporaryDirectory(dir=staged.parent, ignore_cleanup_errors=True) as scratch:
+            unpacked = Path(scratch)
+            with_media = _unpack(backup, unpacked)
+            if (unpacked / FILE_NAME).exists():
+                _check_database(backup, unpacked)
+            for path in list(unpacked.glob("decks/*")):
+                path.rename(staged / path.name)
             saved = _replace_database(home, unpacked, staged, with_media)
-        except Exception:  # An interrupt may come just after the commit, when the files are owed.
-            shutil.rmtree(staged, ignore_errors=True)
-            raise
+    except Exception:  # Not Ctrl+C, which may come just after the commit, when the files are owed.
+        shutil.rmtree(staged, ignore_errors=True)
+        raise
     with closing(Database(home)) as database:
         staging.finish(database, staged)
     return saved
@@ -88,6 +88,7 @@ def _belongs(member: zipfile.ZipInfo) -> bool:
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         return False
     inside = PurePosixPath(name).parts[:1] == ("decks",) and ".." not in PureWindowsPath(name).parts
+    inside = inside and PurePosixPath(name).parts[1:2] != (staging.SUPERSEDED,)
     return name in (backups.MANIFEST, FILE_NAME) or (inside and name != "decks")
 
 
@@ -111,13 +112,17 @@ def _check_database(backup: Path, unpacked: Path) -> None:
         raise _newer(backup)
 
 
+def _settle(home: Path) -> None:
+    """Finish any import, and set a damaged database aside, which saves it too."""
+    with suppress(DamagedError), closing(Database(home)) as present:
+        staging.finish(present)
+        if fault := first_fault(present.driver):
+            raise present.set_aside(fault)
+
+
 def _replace_database(home: Path, unpacked: Path, staged: Path, with_media: bool) -> Path | None:
-    with suppress(DamagedError):  # It has been set aside by then, which saves it too.
-        if (home / FILE_NAME).exists():
-            with closing(Database(home)) as present:
-                staging.finish(present)
-                if fault := first_fault(present.driver):
-                    raise present.set_aside(fault)
+    if (home / FILE_NAME).exists():
+        _settle(home)
     is_empty = not ((home / FILE_NAME).exists() or any(backups.deck_files(home)))
     with ExitStack() as stack:
         watch = (

@@ -18,7 +18,7 @@ from studykit.store.state import State
 
 _FOLDER = "staging"
 _KEY = "staged"
-_SUPERSEDED = ".superseded"
+SUPERSEDED = ".superseded"
 _ABANDONED_SECONDS = 24 * 3600
 
 
@@ -33,10 +33,10 @@ def promise(database: Database, folder: Path, superseded: Sequence[str] = ()) ->
     `superseded` are paths within the decks, which it will first remove.
     """
     if superseded:
-        (folder / _SUPERSEDED).write_text(json.dumps(superseded), encoding="utf-8")
+        (folder / SUPERSEDED).write_text(json.dumps(superseded), encoding="utf-8")
     for parent, _, names in os.walk(folder):
         for name in names:
-            if name.lower().endswith((*folders.TEXT_SUFFIXES, _SUPERSEDED)):
+            if name.lower().endswith((*folders.TEXT_SUFFIXES, SUPERSEDED)):
                 with Path(parent, name).open("r+b") as file:
                     os.fsync(file.fileno())
     State(database).set(_KEY, {"folder": folder.name, "time": time.time()})
@@ -91,7 +91,7 @@ def finish(database: Database, own: Path | None = None) -> None:
 
 
 def _remove_superseded(folder: Path, decks: Path, since: float) -> None:
-    if (listing := folder / _SUPERSEDED).exists():
+    if (listing := folder / SUPERSEDED).exists():
         for name in json.loads(listing.read_text(encoding="utf-8")):
             if not _edited(decks / name, since):
                 (decks / name).unlink(missing_ok=True)

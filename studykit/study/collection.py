@@ -244,7 +244,7 @@ class Collection:
         return date.fromordinal(self.day())
 
     def rating_on(self, day: int) -> None:
-        """Call within a rating's transaction. The log's last day would not do: a wrong clock may have set it."""
+        """Call within a rating's transaction. The log's last day won't do: a wrong clock may have set it."""
         if day != self._latest_day:
             self.state.set("rated_on", day)
 

@@ -118,6 +118,7 @@ def test_damage_in_a_page_that_studying_does_not_read_is_found(home, command):
     [
         ({"decks/../../escaped.md": b"x"}, "which no backup does"),
         ({"decks/..\\..\\escaped.md": b"x"}, "which no backup does"),
+        ({"decks/.superseded": b'["../collection.db"]'}, "which no backup does"),
         ({"collection.db": b"x" * 5000}, "damaged"),
         ({"backup.json": json.dumps({"format": 2})}, "newer version"),
         ({"backup.json": "[]"}, "not a studykit backup"),

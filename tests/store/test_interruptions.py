@@ -109,6 +109,17 @@ def test_an_import_overwrites_nothing_that_came_while_it_ran(home, tmp_path, mon
         assert collection.cards.count() == 3
 
 
+@pytest.mark.skipif(os.name == "nt", reason="an open file cannot be moved")
+def test_no_rating_is_acknowledged_into_a_database_that_has_gone(home):
+    prepare(home)
+    with opened(home) as collection:
+        sitting = collection.study(new_limit=99)
+        question = sitting.next()
+        (home / "collection.db").unlink()
+        with pytest.raises(StorageError, match="not saved"):
+            sitting.rate(question, "good")
+
+
 def test_decks_on_another_disk(home, tmp_path, monkeypatch):
     def across(path, target):
         raise OSError(errno.EXDEV, "Invalid cross-device link")
