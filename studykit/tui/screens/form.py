@@ -1,4 +1,4 @@
-"""A few things to set or do, above a page that explains them; and the dialogs that set them."""
+"""A few things to set or do, above a page that explains them."""
 
 from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
@@ -10,9 +10,7 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from studykit.errors import StudykitError
-from studykit.study.collection import Collection
 from studykit.study.dates import read_minutes
-from studykit.text import counted
 from studykit.tui.app import Place
 from studykit.tui.screens.dialogs import Dialog
 from studykit.tui.widgets.bars import MUTED, KeyBar, TitleBar, words
@@ -102,83 +100,3 @@ class Insist(Dialog[None]):
             self._objection.update(words(f"? {error}", "$warning"))
         else:
             self.close()
-
-
-def describe_topics(collection: Collection, selectors: Sequence[str]) -> str:
-    course = collection.course
-    if not selectors:
-        return "Every active topic"
-    titles = {key: topic.title for key, topic in course.topics.items()}
-    titles |= {name: deck.title for name, deck in course.decks.items()}
-    if len(selectors) > 3:
-        return counted(len(course.select(selectors).topics), "topic")
-    return "; ".join(titles.get(name, name) for name in selectors)
-
-
-class PickTopics(Dialog[tuple[str, ...]]):
-    """Dismisses with selectors: a deck's id where all of it is ticked, so that later additions count."""
-
-    DEFAULT_CSS = "PickTopics Rows { margin-top: 1; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "tick", "Tick", id="topics.tick"),
-        Binding("right,l", "unfold(True)", "Topics", id="topics.unfold"),
-        Binding("left,h", "unfold(False)", "Hide topics", show=False, id="topics.fold"),
-        Binding("enter", "done", "Done", id="topics.done"),
-    ]
-
-    def __init__(self, collection: Collection, selectors: Sequence[str]) -> None:
-        super().__init__("Topics")
-        course = self._course = collection.course
-        self._decks: dict[str, list[str]] = {}
-        for topic in course.topics.values():
-            self._decks.setdefault(topic.deck, []).append(topic.key)
-        self._ticked = {course.by_number[n].key for n in course.select(selectors).topics if selectors}
-        self._unfolded = set(self._decks) if len(self._decks) == 1 else set[str]()
-        self._shown: list[tuple[str, str | None]] = []
-        self._rows = Rows(self._draw)
-
-    def body(self) -> ComposeResult:
-        yield Static(words("Tick what the exam covers, or nothing for every active topic.", MUTED))
-        yield self._rows
-
-    def on_mount(self) -> None:
-        self._list()
-
-    def _list(self, deck: str | None = None) -> None:
-        self._shown = [
-            (name, key)
-            for name, keys in self._decks.items()
-            for key in (None, *keys * (name in self._unfolded))
-        ]
-        self._rows.reset(len(self._shown), self._shown.index((deck, None)) if deck else None)
-
-    def _keys(self, index: int) -> set[str]:
-        deck, key = self._shown[index]
-        return {key} if key else set(self._decks[deck])
-
-    def _draw(self, index: int, width: int) -> Content:
-        (deck, key), keys = self._shown[index], self._keys(index)
-        mark = "x" if keys <= self._ticked else "-" if keys & self._ticked else " "
-        indent = "    " if key else "▾ " if deck in self._unfolded else "▸ "
-        title = self._course.topics[key].title if key else self._course.decks[deck].title
-        return words(indent, MUTED) + words(f"[{mark}] ", "bold $primary") + words(title)
-
-    def action_tick(self) -> None:
-        if self._shown:
-            keys = self._keys(self._rows.cursor)
-            self._ticked = self._ticked - keys if keys <= self._ticked else self._ticked | keys
-            self._rows.refresh()
-
-    on_rows_clicked = action_tick
-
-    def action_unfold(self, unfold: bool) -> None:
-        if self._shown:
-            deck, _ = self._shown[self._rows.cursor]
-            self._unfolded = self._unfolded | {deck} if unfold else self._unfolded - {deck}
-            self._list(deck)
-
-    def action_done(self) -> None:
-        selectors: list[str] = []
-        for deck, keys in self._decks.items():
-            selectors += [deck] if self._ticked.issuperset(keys) else [k for k in keys if k in self._ticked]
-        self.close(tuple(selectors))

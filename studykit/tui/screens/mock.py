@@ -9,8 +9,9 @@ from studykit.study.variants import Delivery
 from studykit.text import counted
 from studykit.tui.app import StudyApp
 from studykit.tui.screens.dialogs import Choose
-from studykit.tui.screens.form import Entry, Form, PickTopics, describe_topics
+from studykit.tui.screens.form import Entry, Form
 from studykit.tui.screens.paper import MarkedScreen, PaperScreen, clock_face
+from studykit.tui.screens.topics import PickTopics, describe_topics
 from studykit.tui.widgets.bars import MUTED, meter, words
 from studykit.tui.widgets.page import Passage
 

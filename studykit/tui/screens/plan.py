@@ -11,7 +11,8 @@ from studykit.study.forecast import MOST_MINUTES, Forecast, Outlook
 from studykit.study.settings import check_whole
 from studykit.text import counted
 from studykit.tui.app import StudyApp
-from studykit.tui.screens.form import Entry, Form, Insist, PickTopics, describe_topics
+from studykit.tui.screens.form import Entry, Form, Insist
+from studykit.tui.screens.topics import PickTopics, describe_topics
 from studykit.tui.widgets import charts
 from studykit.tui.widgets.bars import MUTED, meter, words
 from studykit.tui.widgets.page import Passage
