@@ -125,14 +125,14 @@ def _stem(version: Version, digits: int) -> str:
 
 
 def _write_pdf(job: _Job, papers: list[Paper], stems: list[str]) -> None:
-    from studykit.formats import pdf
+    from studykit.formats import pdf, pdf_pages
 
     # A batch is set as one file and then cut up, so that the merged file needs no second setting.
     tables = [pdf.tables_markup(papers[0])] if job.plan.quiz.tables else []
     handouts = pdf.to_pdf([*map(pdf.paper_markup, papers), *tables], tagged=False)
-    pdf.split(handouts, [job.folder / f"student/{stem}.pdf" for stem in stems], appendix=bool(tables))
+    pdf_pages.split(handouts, [job.folder / f"student/{stem}.pdf" for stem in stems], appendix=bool(tables))
     solutions = pdf.to_pdf(map(pdf.solutions_markup, papers), tagged=False)
-    pdf.split(solutions, [job.folder / f"instructor/{stem}-solutions.pdf" for stem in stems])
+    pdf_pages.split(solutions, [job.folder / f"instructor/{stem}-solutions.pdf" for stem in stems])
     for name, content in (("print", handouts), ("keys", pdf.to_pdf([pdf.keys_markup(papers)], tagged=False))):
         (job.folder / _SCRATCH / f"{name}-{job.number:06}.pdf").write_bytes(content)
 
@@ -170,7 +170,7 @@ def _finish(plan: Plan, to: str, folder: Path) -> None:
     scratch = folder / _SCRATCH
     write_csv(folder / "instructor/keys.csv", _key_rows(scratch))
     if to == "pdf":
-        from studykit.formats.pdf import merge
+        from studykit.formats.pdf_pages import merge
 
         merge(
             sorted(scratch.glob("print-*.pdf")),

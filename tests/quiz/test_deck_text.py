@@ -8,7 +8,8 @@ DECK = """# X
 ```given
 k = randint(2, 9)
 ```
-If a <b and c> d, <script>go()</script> \x1b[2J for $5 <i>or</i> $6, $a<b$, `<b>`, <https://example.org>, @{k}.
+If a <b and c> d, <script>go()</script> \x1b[2J for $5 <i>or</i> $6, $a<b$, `<b>`,
+<https://example.org>, @{k}.
 
 Q: k?
 ```answer

@@ -9,7 +9,7 @@ import pypdfium2
 import pytest
 from scipy import stats
 
-from studykit.formats import pdf
+from studykit.formats import pdf_pages
 from studykit.quiz.tables import statistical_tables
 
 FORMATS = {"pdf": ".pdf", "html": ".html", "latex": ".tex", "markdown": ".md"}
@@ -179,7 +179,7 @@ def test_a_failed_export_leaves_the_earlier_one_as_it_was(desk, monkeypatch):
     def full_disk(*_, **__):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(pdf, "merge", full_disk)
+    monkeypatch.setattr(pdf_pages, "merge", full_disk)
     for output in ("out", "deep/new"):
         desk.export("course/interval", "--force", to="pdf", output=output, status=1)
     assert contents(desk.folder) == before and [path.name for path in desk.folder.iterdir()] == ["out"]
