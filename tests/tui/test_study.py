@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from studykit.tui.screens import card_actions
@@ -331,3 +333,10 @@ async def test_opening_the_calculator_keeps_what_is_asked_in_view(deck, start):
         await user.sees("What is asked?", "Type a whole number")
         await user.press("tab")
         await user.sees("To the answer", "↑ more", "What is asked?")
+
+
+async def test_a_figure_s_vertical_scale_skips_no_tick(deck, start):
+    deck(line="## Line\nQ: @{plot(points([1, 2], [40, 80]))}\n```answer\ninteger k = 2\n```\nA: Two.\n")
+    async with start([]) as user:
+        await user.sees("80 ┫", "40 ┫")
+        assert re.findall(r"(\d+) ┫", user.screen) == ["80", "70", "60", "50", "40"]

@@ -22,7 +22,7 @@ from studykit.tui.widgets.bars import MUTED, KeyBar, TitleBar, meter, words
 from studykit.tui.widgets.page import Page, Passage
 
 FORMATS = """\
-Type the path of a file, or drop the file on this window.
+Type the path of a file (Tab completes it), or drop the file on this window.
 
 - **Anki:** `.apkg` and `.colpkg`, with images and review history
 - **Text:** CSV, TSV, and the exports of Anki and Quizlet
@@ -59,7 +59,9 @@ class Paths(Suggester):
 
 
 class PathBox(Input):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "complete", "Complete", id="import.complete")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("tab", "complete", "Complete", show=False, id="import.complete")
+    ]
 
     async def action_complete(self) -> None:
         """With nothing to add, Tab moves on as it does elsewhere."""

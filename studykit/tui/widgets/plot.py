@@ -1,13 +1,20 @@
 """A figure, drawn by textual-plot. Importing this module loads numpy, so only `page` does, in a thread."""
 
 import numpy as np
-from textual_plot import HiResMode, PlotWidget
+from textual_plot import HiResMode, NumericAxisFormatter, PlotWidget
 
 from studykit.expr.figure import Figure, Layer
 
 # More strokes than a terminal has columns of braille dots.
 SHADING_STROKES = 400
 SHADING_COLOUR = 3
+
+
+class FewTicks(NumericAxisFormatter):
+    """The library's nine ticks on eight rows overwrite one another, which makes the scale look uneven."""
+
+    def get_ticks(self, min_: float, max_: float, max_ticks: int = 5) -> list[float]:
+        return super().get_ticks(min_, max_, min(max_ticks, 5))
 
 
 class Plot(PlotWidget, can_focus=False):
@@ -24,6 +31,7 @@ class Plot(PlotWidget, can_focus=False):
 
     def _draw(self) -> None:
         self.margin_top, self.margin_bottom, self.margin_left = 0, 1, 8
+        self.set_y_formatter(FewTicks())
         layers = self._figure.layers
         xs = [x for layer in layers for x in layer.x] or [0.0, 1.0]
         # A cell has one colour, so a thin tail shows only if it is drawn last, and unlike its curve.
