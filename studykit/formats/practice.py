@@ -21,7 +21,9 @@ def practice_page(paper: Paper, title: str) -> str:
 
 def _below(question: Question, part: Part) -> str:
     forms = "".join(_form(question, part, slot) for slot in part.slots)
-    heading = f"<p>{html.heading_of(question)}</p>" if part is question.parts[-1] else ""
+    # No seed is shown: from one, a student could search for the seed of the quiz itself.
+    title = to_html(question.entry.item.heading, inline=True)
+    heading = f"<p><b>{title}</b></p>" if part is question.parts[-1] else ""
     return f"{forms}<details><summary>Solution</summary>{html.solution(question, part)}{heading}</details>"
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from studykit.errors import StudykitError, suggestion
@@ -112,6 +112,7 @@ class _Grader:
             message = f"No paper has the version {row.version}." if row.version else "The version is missing."
             message += f" This student was given {issued.code}." if issued else ""
             return result._replace(concerns=(concern("unknown version", message),))
+        row = row._replace(cells=_with_question_points(row.cells, version))
         marks = tuple(
             mark
             for question in version.questions
@@ -143,6 +144,18 @@ class _Grader:
                     column,
                     typed,
                 )
+
+
+def _with_question_points(cells: Mapping[str, str], version: FrozenVersion) -> dict[str, str]:
+    """`q3_points` is the points of question 3's one answer. Among several it names none, and is listed."""
+    named = dict(cells)
+    for question in version.questions:
+        whole = f"q{question.number}{POINTS}"
+        if len(question.slots) == 1 and whole in named:
+            own = question.column(question.slots[0]) + POINTS
+            if not named.get(own):
+                named[own] = named.pop(whole)
+    return named
 
 
 def _kind(mark: Mark) -> str:
@@ -217,6 +230,7 @@ def _column_concerns(manifest: Manifest, present: Collection[str], dropped: set[
         for question in version.questions
         for slot in question.slots
         if slot.key and (question.name, slot.label) not in dropped
+        if len(question.slots) > 1 or f"q{question.number}{POINTS}" not in present
     }
     for column in sorted(needed, key=column_order):
         if column not in present and column + POINTS not in present:

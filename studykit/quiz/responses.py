@@ -53,6 +53,8 @@ def standard_column(title: str) -> str | None:
     found = _ANSWER.fullmatch(title.strip().casefold())
     if not found:
         return None
+    if found["points"] and not found[2]:
+        return f"q{found[1]}{POINTS}"  # Which answer this is depends on the student's paper.
     return f"q{found[1]}{found[2] or 'a'}{found[3] or ''}{POINTS if found['points'] else ''}"
 
 

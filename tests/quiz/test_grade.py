@@ -275,3 +275,17 @@ def test_a_name_matches_however_its_accents_are_stored(desk):
     desk.write("roster.csv", "name\nJose\u0301\nBo\n")
     desk.export("course/bottle", "--roster", "roster.csv")
     assert totals(grade(desk, [["Jos\u00e9", "", *bottles(desk)[1].cells()]])) == ["3"]
+
+
+def test_points_for_a_whole_question_need_it_to_have_one_answer(desk):
+    desk.quiz('points = 2\nquestions = ["course/interval", "course/bottle"]', versions=1)
+    header = [*desk.rows("out/instructor/responses.csv")[0], "Q1 points", "Q2 points"]
+    row = ["a", 1, *[""] * (len(header) - 4), "2", "0.5"]
+    assert totals(grade(desk, [row], header=header)) == ["2"]
+    assert problems(desk) == [("a", "q2_points", "extra answer")]
+
+
+def test_the_practice_page_gives_away_no_seed(desk, tmp_path):
+    desk.export("course/bottle", to="html")
+    (page,) = tmp_path.rglob("practice.html")
+    assert "seed" not in page.read_text(encoding="utf-8")
