@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cmp_to_key, reduce
 from itertools import pairwise
@@ -18,14 +18,15 @@ from studykit.stats.discrete import Binomial, Geometric, NegativeBinomial, Poiss
 from studykit.stats.equations import roots
 from studykit.stats.family import at_most, parameter
 from studykit.stats.finite import Finite, entries
-from studykit.stats.forms import SECONDS, answer, neaten, settle
+from studykit.stats.forms import SECONDS, answer, neaten, settle, switches
 from studykit.stats.inequalities import inside
-from studykit.stats.integrals import coefficients, definite
+from studykit.stats.integrals import definite
 from studykit.stats.law import Law, as_law
 from studykit.stats.lazy import sympy
 from studykit.stats.numbers import divide, is_symbolic, positive
 from studykit.stats.result import Result
 from studykit.stats.symbols import Value, from_sympy, sign, symbol, to_sympy, variable
+from studykit.stats.terms import coefficients
 
 MAX_PRODUCTS = 1_000_000
 
@@ -223,27 +224,37 @@ def transform(law: Law, g: Value, x: Value = None) -> Law:
         return _change_variables(law, settle(g.xreplace({x: own})), own)
 
 
-def _change_variables(law: Law, g: Value, x: Value) -> Law:
-    gaps = [g.diff(x), g.as_numer_denom()[1], *(node.args[0] for node in g.atoms(sympy.Abs))]
-    turns = {
-        point
-        for gap in gaps
-        if gap.has(x) and sign(gap) is None and not gap.has(sympy.sign)
-        for point in roots(gap, x)
-    }
-    turns |= {
-        point
-        for node in g.atoms(sympy.Pow)
-        if node.base.has(x) and node.exp.is_negative
-        for point in roots(node.base, x)
-    }
-    branches = []
-    for low, high in pairwise([x.ends[0], *_in_order(turns), x.ends[1]]):
+def _monotone_parts(g: Value, x: Value) -> Iterator[tuple[Value, Value]]:
+    """g on each stretch between its kinks, poles and turns, in a symbol that ranges over the stretch."""
+    poles = [node.base for node in g.atoms(sympy.Pow) if node.exp.is_negative]
+    for smooth, own in _cut(g, x, [*switches(g), g.as_numer_denom()[1], *poles]):
+        if smooth.has(sympy.Abs, sympy.Min, sympy.Max, sympy.Piecewise):
+            smooth = _unfolded(smooth, own)
+        yield from _cut(smooth, own, [smooth.diff(own)])
+
+
+def _unfolded(g: Value, x: Value) -> Value:
+    """g with its absolute values decided at one point of a stretch on which none of them switches."""
+    if g.free_symbols == {x} and not any(end.free_symbols for end in x.ends):
+        probe = {x: to_sympy(inside(from_sympy(x.ends[0]), from_sympy(x.ends[1]), False))}
+        g = g.replace(sympy.Abs, lambda inner: inner * sympy.sign(inner.xreplace(probe)))
+    if any(gap.has(x) for gap in switches(g)):
+        raise StatsError("The cases of g could not be told apart. Write it for one range at a time.")
+    return g
+
+
+def _cut(g: Value, x: Value, gaps: list[Value]) -> Iterator[tuple[Value, Value]]:
+    points = {point for gap in gaps if gap.has(x) and sign(gap) is None for point in roots(gap, x)}
+    for low, high in pairwise([x.ends[0], *_in_order(points), x.ends[1]]):
         part = symbol("_part", low, high)
-        piece = settle(g.xreplace({x: part}))
-        branches.append(
-            (piece, part, _in_order({neaten(to_sympy(_end(piece, part, end))) for end in (low, high)}))
-        )
+        yield settle(g.xreplace({x: part})), part
+
+
+def _change_variables(law: Law, g: Value, x: Value) -> Law:
+    branches = [
+        (piece, part, _in_order({neaten(to_sympy(_end(piece, part, end))) for end in part.ends}))
+        for piece, part in _monotone_parts(g, x)
+    ]
     marks = _in_order({end for *_, image in branches for end in image})
     pieces = []
     for low, high in pairwise(marks):

@@ -9,8 +9,9 @@ from studykit.errors import StatsError
 from studykit.stats.arithmetic import rising
 from studykit.stats.discrete import binomial_cdf
 from studykit.stats.family import at_most, parameter
+from studykit.stats.incomplete import LARGE_SHAPE, beta_quantile, gamma_quantile, gamma_tail
 from studykit.stats.law import Law
-from studykit.stats.lazy import special, sympy
+from studykit.stats.lazy import numpy, special, sympy
 from studykit.stats.numbers import Number, divide, format_number, positive, sqrt
 from studykit.stats.symbols import Value, from_sympy
 
@@ -123,16 +124,20 @@ class Gamma(Law):
         return rate**shape * x ** (shape - 1) * m.exp(-rate * x) / m.gamma(shape)
 
     def _cdf(self, x: float) -> Value:
-        return special.gammainc(float(self.shape), float(self.rate) * x)
+        return gamma_tail(float(self.shape), float(self.rate) * x, False)
 
     def _sf(self, x: float) -> Value:
-        return special.gammaincc(float(self.shape), float(self.rate) * x)
+        return gamma_tail(float(self.shape), float(self.rate) * x, True)
+
+    def _array_tail(self, points: Any, upper: bool) -> Any:
+        tail = super()._array_tail
+        return tail(points, upper) if self.shape <= LARGE_SHAPE else numpy.vectorize(tail)(points, upper)
 
     def _ppf(self, u: float) -> float:
-        return float(special.gammaincinv(float(self.shape), u)) / float(self.rate)
+        return gamma_quantile(float(self.shape), u, False) / float(self.rate)
 
     def _isf(self, u: float) -> float:
-        return float(special.gammainccinv(float(self.shape), u)) / float(self.rate)
+        return gamma_quantile(float(self.shape), u, True) / float(self.rate)
 
     def _mean(self) -> Value:
         return divide(self.shape, self.rate)
@@ -208,10 +213,10 @@ class ChiSquared(Gamma):
         return x ** (half - 1) * m.exp(-x / 2) / (2**half * m.gamma(half))
 
     def _cdf(self, x: float) -> Value:
-        return special.chdtr(self._floats[0], x)
+        return gamma_tail(self._floats[0] / 2, x / 2, False)
 
     def _sf(self, x: float) -> Value:
-        return special.chdtrc(self._floats[0], x)
+        return gamma_tail(self._floats[0] / 2, x / 2, True)
 
 
 class StudentT(Law):
@@ -243,11 +248,11 @@ class StudentT(Law):
 
     def _ppf(self, u: float) -> float:
         df = self._floats[0]
-        if u > 1e-30:
-            return float(special.stdtrit(df, u))
+        if u > 1e-30 and (t := float(special.stdtrit(df, u))) > -1e100:
+            return t
         # stdtrit overflows far out in the tail, where the beta form is accurate.
-        share = float(special.betaincinv(df / 2, 0.5, 2 * u))
-        rest = float(special.betainccinv(0.5, df / 2, 2 * u))
+        share = beta_quantile(df / 2, 0.5, 2 * u, False)
+        rest = beta_quantile(0.5, df / 2, 2 * u, True)
         return -math.sqrt(df * rest / share) if share > 1e-307 else -math.inf
 
     def _isf(self, u: float) -> float:
@@ -302,10 +307,10 @@ class Beta(Law):
         return special.betaincc(*self._floats, x)
 
     def _ppf(self, u: float) -> float:
-        return float(special.betaincinv(*self._floats, u))
+        return beta_quantile(self._floats[0], self._floats[1], u, False)
 
     def _isf(self, u: float) -> float:
-        return float(special.betainccinv(*self._floats, u))
+        return beta_quantile(self._floats[0], self._floats[1], u, True)
 
     def _var(self) -> Value:
         a, b = self._values
@@ -371,8 +376,8 @@ class FDist(Law):
 
 
 def _f_quantile(df1: float, df2: float, u: float) -> float:
-    share = float(special.betaincinv(df1 / 2, df2 / 2, u))
-    rest = 1 - share if share < 0.9 else float(special.betainccinv(df2 / 2, df1 / 2, u))
+    share = beta_quantile(df1 / 2, df2 / 2, u, False)
+    rest = 1 - share if share < 0.9 else beta_quantile(df2 / 2, df1 / 2, u, True)
     return df2 * share / (df1 * rest) if rest else math.inf
 
 

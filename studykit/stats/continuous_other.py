@@ -8,8 +8,9 @@ from studykit.errors import StatsError
 from studykit.stats.arithmetic import PLAIN, falling
 from studykit.stats.continuous import Normal, normal_cdf, normal_quantile, one_of
 from studykit.stats.family import at_most, parameter
+from studykit.stats.incomplete import gamma_quantile, gamma_tail
 from studykit.stats.law import Law
-from studykit.stats.lazy import special, sympy
+from studykit.stats.lazy import sympy
 from studykit.stats.numbers import divide, positive
 from studykit.stats.symbols import Value, to_sympy
 
@@ -19,6 +20,11 @@ def _exp(x: float) -> float:
 
 
 class _Positive(Law):
+    _heavy = True  # the upper tail falls more slowly than any exponential
+
+    def _mgf(self, t: Value) -> Value:
+        return math.inf if self._heavy and t.is_number and t > 0 else super()._mgf(t)
+
     def _ends(self) -> tuple[Value, Value]:
         return 0, math.inf
 
@@ -101,16 +107,16 @@ class InverseGamma(_ZeroAtZero):
         return rate**shape * x ** (-shape - 1) * m.exp(-rate / x) / m.gamma(shape)
 
     def _cdf(self, x: float) -> Value:
-        return special.gammaincc(self._floats[0], self._floats[1] / x)
+        return gamma_tail(self._floats[0], self._floats[1] / x, True)
 
     def _sf(self, x: float) -> Value:
-        return special.gammainc(self._floats[0], self._floats[1] / x)
+        return gamma_tail(self._floats[0], self._floats[1] / x, False)
 
     def _ppf(self, u: float) -> float:
-        return self._over(float(special.gammainccinv(self._floats[0], u)))
+        return self._over(gamma_quantile(self._floats[0], u, True))
 
     def _isf(self, u: float) -> float:
-        return self._over(float(special.gammaincinv(self._floats[0], u)))
+        return self._over(gamma_quantile(self._floats[0], u, False))
 
     def _over(self, y: float) -> float:
         return self._floats[1] / y if y else math.inf
@@ -143,6 +149,10 @@ class Weibull(_Positive):
 
     def _density(self, m: Any, x: Value, shape: Value, scale: Value) -> Value:
         return shape / scale * (x / scale) ** (shape - 1) * m.exp(-((x / scale) ** shape))
+
+    @property
+    def _heavy(self) -> bool:  # type: ignore[override]
+        return self.shape != 1 and at_most(self.shape, 1)
 
     def _hazard(self, x: float) -> float:
         return _exp(self._floats[0] * math.log(x / self._floats[1]))
@@ -178,7 +188,7 @@ class Weibull(_Positive):
         raise StatsError(f"The moment of order {k} of {self} is too large to compute.")
 
 
-class Pareto(Law):
+class Pareto(_Positive):
     """The Pareto law: P(X > x) = (minimum/x)^shape for x above the minimum.
 
     Example: Pareto(3, 2).sf(4)

@@ -18,7 +18,7 @@ from operator import mul
 from typing import Any, TypeVar, cast
 
 from studykit.errors import LimitError, StatsError
-from studykit.stats.numbers import Number, exact, kind_of, number, tidy
+from studykit.stats.numbers import Number, exact, kind_of, number, tidy, to_float
 from studykit.stats.result import Result
 
 MAX_EXACT = 2000
@@ -78,10 +78,18 @@ class Sample(ABC):
 
     @property
     def ss(self) -> Any:
-        return self.cross(self)
+        squares = self.cross(self)
+        if isinstance(squares, float):
+            outside = squares < 1 / LARGEST_FLOAT**2 and self.values.min() < self.values.max()
+        else:
+            outside = abs(squares.numerator.bit_length() - squares.denominator.bit_length()) > 1010
+        if outside:
+            raise LimitError("The spread of the data is past the limits of 1e-150 and 1e150. Rescale them.")
+        return squares
 
     @abstractmethod
-    def central_moment(self, order: int) -> Any: ...
+    def moment(self, order: int, central: bool = True) -> Fraction:
+        """A Fraction even for floats, since a power can be past their range."""
 
     @abstractmethod
     def ordered(self, places: Sequence[int]) -> list[Any]:
@@ -110,8 +118,8 @@ class ExactSample(Sample):
         x, y = self.values, other.values
         return Fraction(self.n * sum(map(mul, x, y)) - sum(x) * sum(y), self.n * self.scale * other.scale)
 
-    def central_moment(self, order: int) -> Fraction:
-        n, total = self.n, sum(self.values)
+    def moment(self, order: int, central: bool = True) -> Fraction:
+        n, total = self.n, sum(self.values) if central else 0
         return Fraction(sum((n * v - total) ** order for v in self.values), n * (n * self.scale) ** order)
 
     def ordered(self, places: Sequence[int]) -> list[Fraction]:
@@ -134,6 +142,8 @@ class ExactSample(Sample):
     def floats(self) -> "FloatSample":
         import numpy as np
 
+        if max(map(abs, self.values)) >= self.scale * int(LARGEST_FLOAT):
+            raise _too_large("The sample")
         return FloatSample(np.array([v / self.scale for v in self.values]))
 
 
@@ -162,11 +172,14 @@ class FloatSample(Sample):
         # einsum, because BLAS spends longer waking its threads than multiplying.
         return float(np.einsum("i,i", self.deviations, other.deviations)) / (self.scale * other.scale)
 
-    def central_moment(self, order: int) -> float:
-        power = self.deviations if order else self.deviations * 0 + 1
+    def moment(self, order: int, central: bool = True) -> Fraction:
+        base = self.deviations if central else self.values
+        unit = 2.0 ** max(math.frexp(max(base.max(), -base.min()))[1], -1000)
+        base = base * (1 / unit)
+        power = base if order else base * 0 + 1
         for _ in range(order - 1):
-            power = power * self.deviations
-        return float(power.mean() / self.scale**order)
+            power = power * base
+        return Fraction(float(power.mean())) * (Fraction(unit) / self.scale) ** order
 
     def ordered(self, places: Sequence[int]) -> list[float]:
         import numpy as np
@@ -231,9 +244,11 @@ def float_array(items: Sequence[Any], name: str) -> Any:
             numbers(items, name)
             raise _too_large(name) from None
     array = array.astype(float, copy=False)
-    if not -LARGEST_FLOAT < array.min() <= array.max() < LARGEST_FLOAT:
+    if not -LARGEST_FLOAT < (least := array.min()) <= (most := array.max()) < LARGEST_FLOAT:
         numbers(items, name)
         raise _too_large(name)
+    if least == most == 0 and any(items):
+        raise LimitError(f"{name} has values below the limit of a float, 1e-323. Rescale it.")
     return array
 
 
@@ -344,7 +359,7 @@ def settled(value: T, inexact: bool) -> T:
     kind = type(value)
     item: Any = value
     if kind is Fraction:
-        return cast(T, float(item) if inexact else tidy(item))
+        return cast(T, to_float(item) if inexact else tidy(item))
     if kind is tuple:
         return cast(T, tuple([settled(part, inexact) for part in item]))
     if isinstance(value, Result):

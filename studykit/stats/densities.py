@@ -15,13 +15,16 @@ from studykit.stats.discrete import Binomial, Geometric, NegativeBinomial, Poiss
 from studykit.stats.family import at_most
 from studykit.stats.finite import Finite
 from studykit.stats.forms import SECONDS, answer, neaten, settle, split_logs
-from studykit.stats.integrals import Shape, coefficients, definite, expand
+from studykit.stats.integrals import definite
 from studykit.stats.kernels import Continuous, Counted
 from studykit.stats.law import Law
 from studykit.stats.lazy import sympy
-from studykit.stats.numeric import Diverges, as_function, grid
-from studykit.stats.sums import MAX_TERMS, total
+from studykit.stats.numeric import Diverges, as_function
+from studykit.stats.search import grid
+from studykit.stats.sums import total
 from studykit.stats.symbols import Value, as_symbol, ends, sign, symbol, to_sympy, variable
+from studykit.stats.tails import MAX_TERMS
+from studykit.stats.terms import Shape, coefficients, expand
 
 
 class Improper(StatsError):

@@ -100,9 +100,11 @@ class Scaled(Law):
     def _tail(self, x: Value, upper: bool) -> Value:
         point = self._back(x)
         if self._flips and self.discrete:
-            return self.base.between(*((point, math.inf), (-math.inf, point))[upper]) - int(
-                upper
-            ) * self.base.pdf(point)
+            side = Span(-math.inf, point, False, False) if upper else Span(point, math.inf)
+            if is_symbolic(point):
+                below = self.base.between(point, math.inf)
+                return answer(1 - below) if upper else below
+            return self.base.prob(Region([side]))
         return self.base._tail(point, upper != self._flips)
 
     def _log_tail(self, x: Value, upper: bool) -> Value:
@@ -110,12 +112,13 @@ class Scaled(Law):
             return log_of(self._tail(x, upper))
         return self.base._log_tail(self._back(x), upper != self._flips)
 
+    def _span_back(self, span: Span) -> Span:
+        low, high, closed = self._back(span.low), self._back(span.high), span[2:]
+        return Span(high, low, *closed[::-1]) if self._flips else Span(low, high, *closed)
+
     def _span(self, span: Span) -> Value:
-        low, high = self._back(span.low), self._back(span.high)
-        if is_symbolic(low) or is_symbolic(high):
-            return super()._span(span)
-        closed = span[2:]
-        return self.base._span(Span(high, low, *closed[::-1]) if self._flips else Span(low, high, *closed))
+        back = self._span_back(span)
+        return super()._span(span) if any(map(is_symbolic, back)) else self.base._span(back)
 
     def _inverse(self, area: Value, upper: bool) -> Value:
         point = self.base._inverse(area, upper != self._flips)
@@ -160,9 +163,8 @@ def restrict(law: Law, event: Region) -> Law:
         chance = sum(p for _, p in kept)
         if chance != 0:
             return Finite([value for value, _ in kept], [answer(divide(p, chance)) for _, p in kept])
-    elif isinstance(law, Scaled) and law.discrete and not law._flips:
-        spans = (Span(law._back(span.low), law._back(span.high), *span[2:]) for span in event.spans)
-        return Scaled(restrict(law.base, Region(spans)), law.factor, law.shift)
+    elif isinstance(law, Scaled) and law.discrete and law.prob(event) != 0:
+        return Scaled(restrict(law.base, Region(map(law._span_back, event.spans))), law.factor, law.shift)
     elif law.prob(event) != 0:
         return (RestrictedCount if law.discrete else Restricted)(law, event)
     raise StatsError(f"The set {event} has probability 0 under {law}, so it cannot be conditioned on.")
@@ -187,10 +189,8 @@ class Restricted(Law):
         return self.base.prob(self.event)
 
     def _ends(self) -> tuple[Value, Value]:
-        low, high = self.event.spans[0].low, self.event.spans[-1].high
-        return self.base.support[0] if low == -math.inf else low, self.base.support[
-            1
-        ] if high == math.inf else high
+        low, high, support = self.event.spans[0].low, self.event.spans[-1].high, self.base.support
+        return support[0] if low == -math.inf else low, support[1] if high == math.inf else high
 
     def _outside(self, x: Value) -> bool:
         return not is_symbolic(x) and not any(span.low <= x <= span.high for span in self.event.spans)
@@ -253,9 +253,12 @@ class Restricted(Law):
             for s in self.event.spans
         ]
         route = total if self.discrete else definite
-        return (
-            sum(route(g * self.base._formula(x), x, *map(to_sympy, ends)) for ends in ranges) / self._chance
-        )
+
+        def area(weight: Value) -> Value:
+            return sum(route(weight * self.base._formula(x), x, *map(to_sympy, ends)) for ends in ranges)
+
+        # A rounded chance would be multiplied into terms that nearly cancel.
+        return area(g) / (area(1) if isinstance(self._chance, float) else self._chance)
 
 
 class SummedMoments(Counting):

@@ -160,14 +160,14 @@ def moment(x: Data, k: int, central: bool = False) -> Any:
     order = whole(k, "k")
     if order > MAX_MOMENT:
         raise LimitError(f"k is past the limit of {MAX_MOMENT}.")
-    if not flag(central, "central"):
+    if not flag(central, "central") and _has_formulas(x):
         return mean([v**order for v in _terms(x, "x")])
     data = sample_of(x)
-    return settled(data.central_moment(order), data.inexact)
+    return settled(data.moment(order, central), data.inexact)
 
 
 def _spread(data: Sample, what: str) -> Any:
-    second = data.ss / data.n
+    second = Fraction(data.ss) / data.n
     if not second:
         raise StatsError(f"Every value of x is the same, so there is no {what}.")
     return second
@@ -180,7 +180,7 @@ def skewness(x: Data) -> Number:
     """
     data = sample_of(x)
     second = _spread(data, "skewness")
-    value: Number = data.central_moment(3) / second / sqrt(second)
+    value: Number = data.moment(3) / second / sqrt(second)
     return settled(value, data.inexact)
 
 
@@ -191,7 +191,7 @@ def kurtosis(x: Data) -> Number:
     """
     data = sample_of(x)
     second = _spread(data, "kurtosis")
-    value: Number = data.central_moment(4) / second / second
+    value: Number = data.moment(4) / second / second
     return settled(value, data.inexact)
 
 

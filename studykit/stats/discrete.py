@@ -1,6 +1,7 @@
 """Discrete distributions: counts"""
 
 import math
+from collections.abc import Iterator
 from fractions import Fraction
 from statistics import NormalDist
 from typing import Any
@@ -8,9 +9,20 @@ from typing import Any
 from studykit.errors import LimitError, StatsError
 from studykit.stats.arithmetic import falling, rising
 from studykit.stats.family import at_most, parameter
+from studykit.stats.incomplete import gamma_tail
 from studykit.stats.law import Law
 from studykit.stats.lazy import special, sympy
-from studykit.stats.numbers import Exact, Number, divide, exact, format_number, positive, probability, whole
+from studykit.stats.numbers import (
+    Exact,
+    Number,
+    divide,
+    exact,
+    format_number,
+    is_symbolic,
+    positive,
+    probability,
+    whole,
+)
 from studykit.stats.symbols import Value
 from studykit.stats.tails import MAX_TERMS, first_integer
 
@@ -77,8 +89,28 @@ class Counting(Law):
             low, high = self.quantile(1e-30), self.upper(1e-30)
         if high - low > MAX_TERMS:
             raise LimitError(f"{self} has too many likely values to sum: the limit is {MAX_TERMS:,}.")
-        total = sum(self._pdf(k) * g(k) for k in range(low, high + 1))
-        return total if (low, high) == self._ends() else total * 1.0
+        terms = [self._pdf(k) * g(k) for k in range(low, high + 1)]
+        if (low, high) == self._ends():
+            return sum(terms)
+        if not any(map(is_symbolic, terms)):
+            size = float(sum(map(abs, terms)))
+            terms += [*self._beyond(g, low, -1, size), *self._beyond(g, high, 1, size)]
+        return sum(terms) * 1.0
+
+    def _beyond(self, g: Any, k: int, step: int, size: float) -> Iterator[Value]:
+        """The terms past k, for as long as g grows fast enough to make up for their small masses."""
+        quiet = 0
+        for _ in range(10 * MAX_TERMS):
+            if quiet == 8 or k == self._ends()[step > 0]:
+                return
+            k += step
+            mass = self._pdf(k)
+            if 0 < mass < 1e-290 and not quiet and size:
+                break
+            yield (term := mass * g(k))
+            size += abs(term)
+            quiet = quiet + 1 if abs(term) <= 1e-18 * size else 0
+        raise StatsError(f"The terms of this expectation under {self} do not die out: it may be infinite.")
 
     def _factorial_moment(self, k: int) -> Value:
         """E[X (X - 1) ... (X - k + 1)]."""
@@ -194,10 +226,10 @@ class Poisson(Counting):
         return False
 
     def _cdf(self, x: float) -> Value:
-        return special.gammaincc(x + 1.0, self._floats[0])
+        return gamma_tail(x + 1.0, self._floats[0], True)
 
     def _sf(self, x: float) -> Value:
-        return special.gammainc(x + 1.0, self._floats[0])
+        return gamma_tail(x + 1.0, self._floats[0], False)
 
     def _var(self) -> Value:
         return self.parameters[0]
@@ -216,7 +248,15 @@ def _chance(value: Any, name: str) -> Number:
     return positive(probability(value, name), name)
 
 
-class NegativeBinomial(Counting):
+class _Waiting(Counting):
+    p: Value
+
+    def _quick_density(self, x: Number) -> Number | None:
+        # In floats, a high power of 1 - p multiplies the rounding error of the subtraction.
+        return None if x > 1000 else super()._quick_density(x)
+
+
+class NegativeBinomial(_Waiting):
     """The number of failures before the r-th success, in trials with chance p. r need not be whole.
 
     Example: NegativeBinomial(3, 0.4).pmf(2)
@@ -261,7 +301,7 @@ class NegativeBinomial(Counting):
         return math.inf if at_most(rest, 0) else (p / rest) ** r
 
 
-class Geometric(Counting):
+class Geometric(_Waiting):
     """The number of trials up to and including the first success. Failures are NegativeBinomial(1, p).
 
     Example: Geometric(0.2).cdf(3)

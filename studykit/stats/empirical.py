@@ -12,6 +12,7 @@ from studykit.stats.data import Data, FloatSample, Sample, alike, is_list, liste
 from studykit.stats.inference import HypothesisTest, side_of
 from studykit.stats.kolmogorov import one_sample_p, two_sample_p
 from studykit.stats.law import Law
+from studykit.stats.lazy import numpy
 from studykit.stats.numbers import (
     Interval,
     Number,
@@ -30,6 +31,7 @@ from studykit.stats.result import Result
 
 # The product of the two sizes up to which the two-sample test is exact by default, and can be.
 TWO_SAMPLE_PRODUCTS = 1_000_000, 25_000_000
+MAX_SCANNED = 30_000  # up to here, the cdf of a whole array costs less than the search
 
 
 def _in_order(data: Sample) -> Any:
@@ -122,6 +124,9 @@ def _gaps_to_law(data: Sample, law: Law) -> tuple[Any, Any]:
         heights = [law.cdf(v / data.scale if data.inexact else divide(v, data.scale)) for v in values]
         excess = [height * n - i for i, height in enumerate(heights)]
         return divide(1 - min(excess), n), divide(max(excess), n)
+    if law._takes_arrays and not law._symbolic and n <= MAX_SCANNED:
+        gaps = n * law._array_tail(values.clip(*map(float, law._ends())), False) - numpy.arange(n)
+        return float(1 - gaps.min()) / n, float(gaps.max()) / n
     known: dict[int, float] = {}
     ends = []
     for sign in (-1, 1):

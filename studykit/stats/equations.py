@@ -6,10 +6,10 @@ from studykit.errors import StatsError
 from studykit.stats.calculus import replace
 from studykit.stats.deadline import time_limit
 from studykit.stats.forms import SECONDS, answer, neaten, settle
-from studykit.stats.integrals import coefficients
 from studykit.stats.lazy import sympy
-from studykit.stats.numeric import as_function, zeros
+from studykit.stats.search import formula_zeros
 from studykit.stats.symbols import Value, as_symbol, ends, is_positive, sign, to_sympy, variable
+from studykit.stats.terms import coefficients
 
 
 def solutions(equation: Value, x: Value = None) -> tuple[Value, ...]:
@@ -67,7 +67,6 @@ def roots(gap: Value, x: Value) -> tuple[Value, ...]:
     if not gap.has_free(x):
         raise StatsError(f"The equation does not involve {x}.")
     top, bottom = settle(gap).as_numer_denom()
-    plain = sympy.Dummy(real=True)
     numeric = gap.free_symbols == {x} and not any(end.free_symbols for end in ends(x))
     if (line := coefficients(top, x, 1)) and line[1] != 0:
         found = [-line[0] / line[1]] if bottom.xreplace({x: -line[0] / line[1]}) != 0 else []
@@ -75,7 +74,7 @@ def roots(gap: Value, x: Value) -> tuple[Value, ...]:
         found = [r for r in dict.fromkeys(poly.real_roots()) if bottom.xreplace({x: r}) != 0]
     elif numeric:
         found = [
-            _snap(gap, x, point) for point in zeros(as_function(gap, x), float(ends(x)[0]), float(ends(x)[1]))
+            _snap(gap, x, point) for point in formula_zeros(gap, x, float(ends(x)[0]), float(ends(x)[1]))
         ]
     else:
         plain = sympy.Dummy(**x.assumptions0)

@@ -16,7 +16,6 @@ from studykit.stats.finite import entries
 from studykit.stats.floats import evaluate
 from studykit.stats.forms import SECONDS, answer
 from studykit.stats.inequalities import region
-from studykit.stats.integrals import coefficients
 from studykit.stats.law import Law
 from studykit.stats.lazy import optimize, special, sympy
 from studykit.stats.likelihood import (
@@ -31,9 +30,11 @@ from studykit.stats.likelihood import (
 )
 from studykit.stats.matrices import Matrix, Vector, eigenvalues, inverse, solve_linear
 from studykit.stats.numbers import confidence, divide, sqrt
-from studykit.stats.numeric import as_function, grid, zeros
+from studykit.stats.numeric import as_function
 from studykit.stats.result import Result
+from studykit.stats.search import grid, zeros
 from studykit.stats.symbols import Value, ends, from_sympy, symbol, to_sympy
+from studykit.stats.terms import coefficients
 
 Point = dict[Value, Value]
 _LONGEST_SOLVED = 12  # terms of a score equation; past this, only numerical roots are sought

@@ -12,7 +12,16 @@ from studykit.stats.symbols import Value
 
 Compiled = Callable[[Sequence[Any]], Any]
 
-_SHARED = "exp log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma floor"
+_SHARED = "log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma floor"
+
+
+def _exp(x: Any) -> Any:
+    # mpmath would work out every digit of the exponent of exp(exp(1e12)).
+    return mpmath.exp(x if abs(x) < 1e300 else x * mpmath.inf)
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    return mpmath.power(base, exponent) if abs(exponent) < 1e300 else _exp(exponent * mpmath.log(base))
 
 
 @cache
@@ -21,7 +30,8 @@ def _functions(precise: bool) -> dict[str, Callable[..., Any]]:
     return {name: getattr(m, name) for name in _SHARED.split()} | {
         "Add": lambda *terms: m.fsum(terms),
         "Mul": lambda *factors: math.prod(factors),
-        "Pow": mpmath.power if precise else math.pow,
+        "exp": _exp if precise else math.exp,
+        "Pow": _power if precise else math.pow,
         "Abs": abs,
         "Min": min,
         "Max": max,

@@ -1,6 +1,7 @@
 """Putting a formula in the form that a textbook would print, using what its symbols' domains imply."""
 
 from functools import lru_cache
+from itertools import combinations
 
 from studykit.stats.deadline import time_limit
 from studykit.stats.lazy import sympy
@@ -55,6 +56,8 @@ def _factorable(expr: Value) -> bool:
         return False
     shifts = [power.exp.as_coeff_Add()[0] for power in expr.atoms(sympy.Pow)]
     shifts += [call.args[0].as_coeff_Add()[0] for call in expr.atoms(sympy.gamma, sympy.factorial)]
+    if not expr.free_symbols:  # sympy would take exp(625/2) for a polynomial of degree 625
+        shifts += [call.exp.p for call in expr.atoms(sympy.exp) if call.exp.is_Rational]
     return not expr.has(sympy.Float) and all(abs(shift) <= _HIGHEST_FACTORED for shift in shifts)
 
 
@@ -129,6 +132,14 @@ def _log(argument: Value) -> Value:
         else:
             rest.append(factor)
     return sympy.Add(*terms, sympy.log(sympy.Mul(*rest)))
+
+
+def switches(expr: Value) -> list[Value]:
+    """Expressions that are zero wherever an absolute value, minimum or condition changes its case."""
+    gaps = [node.args[0] for node in expr.atoms(sympy.Abs, sympy.sign)]
+    choices = expr.atoms(sympy.Min, sympy.Max, sympy.core.relational.Relational)
+    gaps += [a - b for node in choices for a, b in combinations(node.args, 2)]
+    return sorted(gaps, key=sympy.default_sort_key)
 
 
 def settle(expr: Value) -> Value:

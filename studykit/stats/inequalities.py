@@ -9,10 +9,10 @@ from studykit.stats.calculus import replace
 from studykit.stats.deadline import time_limit
 from studykit.stats.equations import roots
 from studykit.stats.forms import SECONDS, settle, split_logs
-from studykit.stats.integrals import coefficients
 from studykit.stats.lazy import sympy
-from studykit.stats.numeric import as_function, crossings
+from studykit.stats.numeric import as_function
 from studykit.stats.regions import Region, Span
+from studykit.stats.search import crossings
 from studykit.stats.symbols import (
     Value,
     ends,
@@ -23,6 +23,7 @@ from studykit.stats.symbols import (
     to_sympy,
     variable,
 )
+from studykit.stats.terms import coefficients
 
 
 def region(condition: Value, x: Value = None) -> Region:

@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from studykit.errors import StatsError
 from studykit.stats.continuous import Normal
-from studykit.stats.law import Law
-from studykit.stats.numbers import ALTERNATIVES, Exact, Interval, Number, kind_of, number, option, tidy
+from studykit.stats.law import Law, as_law
+from studykit.stats.numbers import ALTERNATIVES, Exact, Interval, Number, number, option, tidy
 from studykit.stats.result import Result
 
 STANDARD_NORMAL = Normal(0, 1)
@@ -56,8 +55,7 @@ def p_value(law: Law, statistic: Number, alternative: str = "two-sided") -> Numb
 
     Example: p_value(StudentT(9), 2.1, alternative="greater")
     """
-    if not isinstance(law, Law):
-        raise StatsError(f"law must be a distribution, such as StudentT(9), not {kind_of(law)}.")
+    as_law(law, "law")
     t = number(statistic, "statistic")
     greater = min(tidy(law.sf(t) + law.pmf(t)), 1) if law.discrete else law.sf(t)
     return from_tails(law.cdf(t), greater, side_of(alternative))

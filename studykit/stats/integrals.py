@@ -6,41 +6,20 @@ that holds where the integral converges.
 """
 
 import contextlib
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from math import comb
-from typing import NamedTuple
 
 from studykit.errors import LimitError, StatsError
 from studykit.stats.deadline import time_limit
-from studykit.stats.forms import SECONDS, merge_powers, settle, split_logs
+from studykit.stats.forms import SECONDS, settle, split_logs, switches
 from studykit.stats.lazy import sympy
 from studykit.stats.numeric import quad
-from studykit.stats.symbols import Value, is_positive, sign, symbol, to_sympy
+from studykit.stats.symbols import Value, is_positive, sign, symbol
+from studykit.stats.terms import MAX_EXPANDED_POWER, Shape, coefficients, expand
 
-MAX_EXPANDED_POWER = 200
 MAX_GAMMA = 10_000
-
-
-class Shape(NamedTuple):
-    """x^power log(x)^logs exp(exponent) rest."""
-
-    power: Value
-    logs: int
-    exponent: Value
-    rest: Value
-
-    def times(self, other: "Shape") -> "Shape":
-        return Shape(
-            self.power + other.power,
-            self.logs + other.logs,
-            self.exponent + other.exponent,
-            merge_powers(self.rest * other.rest),
-        )
-
-
-Terms = dict[Shape, Value]
+_WORKING_DIGITS = 150
 
 
 class _NoRoute(Exception):
@@ -58,6 +37,13 @@ def definite(f: Value, x: Value, a: Value, b: Value) -> Value:
         return sympy.S.Zero
     if a is sympy.oo or b is -sympy.oo or (a.is_finite and b.is_finite and sign(b - a) == -1):
         return -definite(f, x, b, a)
+    whole = sympy.Tuple(f, a, b)
+    rounded = {c: _lengthened(c) for c in whole.atoms(sympy.Float) if c._prec <= 53}
+    if rounded and f.free_symbols == {x} and a.is_number and b.is_number:
+        # The terms of an antiderivative can cancel to far more digits than a float holds.
+        f, a, b = whole.xreplace(rounded)
+        area = definite(f, x, a, b).evalf(20, maxn=400)
+        return sympy.Float(float(area)) if area.is_Float and 1e-300 < abs(area) < 1e300 else area
     inside = symbol(f"_{x.name}", a, b)
     f = settle(f.xreplace({x: inside}))
     if (kink := _kink(f, inside, a, b)) is not None:
@@ -66,6 +52,12 @@ def definite(f: Value, x: Value, a: Value, b: Value) -> Value:
         with contextlib.suppress(_NoRoute):
             return _direct(g, y, *y.ends)
     return _general(f, inside, a, b)
+
+
+def _lengthened(c: Value) -> Value:
+    return (
+        sympy.Integer(c) if abs(c) < MAX_GAMMA and (c - int(c)).is_zero else sympy.Float(c, _WORKING_DIGITS)
+    )
 
 
 def _substitutions(f: Value, x: Value) -> Iterator[tuple[Value, Value]]:
@@ -91,87 +83,12 @@ def _substitutions(f: Value, x: Value) -> Iterator[tuple[Value, Value]]:
 
 def _kink(f: Value, x: Value, a: Value, b: Value) -> Value:
     """A point inside the range where an absolute value, minimum or condition switches, if one is known."""
-    gaps = [node.args[0] for node in f.atoms(sympy.Abs, sympy.sign)]
-    gaps += [
-        node.args[0] - node.args[1]
-        for node in f.atoms(sympy.Min, sympy.Max, sympy.core.relational.Relational)
-    ]
-    for gap in sorted(gaps, key=sympy.default_sort_key):
+    for gap in switches(f):
         if (line := coefficients(gap, x, 1)) and line[1] != 0:
             point = -line[0] / line[1]
             if (a.is_infinite or is_positive(point - a)) and (b.is_infinite or is_positive(b - point)):
                 return point
     return None
-
-
-def coefficients(expr: Value, x: Value, degree: int) -> list[Value] | None:
-    """The coefficients of 1, x, ..., x^degree, or None if the expression is no such polynomial."""
-    found = [sympy.S.Zero] * (degree + 1)
-    for shape, factor in expand(expr, x).items():
-        if shape[1:] != (0, 0, 1) or not (shape.power.is_Integer and 0 <= shape.power <= degree):
-            return None
-        found[shape.power] = factor
-    return found
-
-
-def _shape(power: Value = 0, logs: int = 0, exponent: Value = 0, rest: Value = 1) -> Shape:
-    return Shape(to_sympy(power), logs, to_sympy(exponent), to_sympy(rest))
-
-
-@lru_cache(maxsize=8192)
-def expand(f: Value, x: Value, keep: Value = None) -> Terms:
-    """f as a sum of shapes with their coefficients. Powers of a factor that is 0 at `keep` stay whole."""
-    if not f.has_free(x):
-        return {_shape(): f}
-    if f == x:
-        return {_shape(power=1): sympy.S.One}
-    if f.is_Add:
-        terms: Terms = defaultdict(int)
-        for term in f.args:
-            for shape, factor in expand(term, x, keep).items():
-                terms[shape] += factor
-        return {shape: factor for shape, factor in terms.items() if factor != 0}
-    if f.is_Mul:
-        return _product([expand(factor, x, keep) for factor in f.args])
-    if f.is_Pow or isinstance(f, sympy.exp):
-        return _expand_power(f, x, keep)
-    if f == sympy.log(x):
-        return {_shape(logs=1): sympy.S.One}
-    return {_shape(rest=f): sympy.S.One}
-
-
-def _expand_power(f: Value, x: Value, keep: Value) -> Terms:
-    base, exponent = f.base, f.exp
-    if not base.has_free(x):
-        constant, moving = sympy.expand(exponent, power_exp=False, log=False).as_independent(x, as_Add=True)
-        return {_shape(exponent=sympy.expand_mul(moving * sympy.log(base))): base**constant}
-    if exponent.has_free(x):
-        return {_shape(rest=f): sympy.S.One}
-    inner = expand(base, x)
-    if len(inner) == 1:
-        [(shape, factor)] = inner.items()
-        if shape.logs == 0 and (
-            exponent.is_integer or (sign(x) == 1 and sign(factor) == 1 and shape.rest == 1)
-        ):
-            raised = Shape(
-                shape.power * exponent, 0, sympy.expand_mul(shape.exponent * exponent), shape.rest**exponent
-            )
-            return {raised: factor**exponent}
-    kept = keep is not None and base.is_Add and base.xreplace({x: keep}) == 0 and coefficients(base, x, 1)
-    if exponent.is_Integer and 0 < exponent <= MAX_EXPANDED_POWER and not kept:
-        return _product([expand(base, x, keep)] * int(exponent))
-    return {_shape(rest=f): sympy.S.One}
-
-
-def _product(factors: list[Terms]) -> Terms:
-    result = factors[0]
-    for terms in factors[1:]:
-        grown: Terms = defaultdict(int)
-        for left, c in result.items():
-            for right, d in terms.items():
-                grown[left.times(right)] += c * d
-        result = {shape: factor for shape, factor in grown.items() if factor != 0}
-    return result
 
 
 def _direct(f: Value, x: Value, a: Value, b: Value) -> Value:
@@ -272,13 +189,19 @@ def _normal(s: int, linear: Value, square: Value, a: Value, b: Value) -> Value:
     variance = sympy.factor(-1 / (2 * square))
     mean = sympy.factor(linear * variance)
 
-    def erf(end: Value) -> Value:
-        return sympy.sign(end) if end.is_infinite else sympy.erf((end - mean) / sympy.sqrt(2 * variance))
+    low, high = (end if end.is_infinite else (end - mean) / sympy.sqrt(2 * variance) for end in (a, b))
+    if low.is_number and low > 3:
+        # Far out, erf is 1 to so many digits that sympy cannot even find the sign of a difference.
+        area = sympy.erfc(low) - sympy.erfc(high)
+    elif high.is_number and high < -3:
+        area = sympy.erfc(-high) - sympy.erfc(-low)
+    else:
+        area = sympy.erf(high) - sympy.erf(low)
 
     def edge(end: Value, k: int) -> Value:
         return 0 if end.is_infinite else end**k * sympy.exp(-((end - mean) ** 2) / (2 * variance))
 
-    before, current = 0, sympy.sqrt(sympy.pi * variance / 2) * (erf(b) - erf(a))
+    before, current = 0, sympy.sqrt(sympy.pi * variance / 2) * area
     for k in range(s):
         following = mean * current + variance * (k * before - edge(b, k) + edge(a, k))
         before, current = current, sympy.expand_mul(following)
@@ -337,30 +260,63 @@ def _beta(p: Value, q: Value) -> Value:
 
 
 def _general(f: Value, x: Value, a: Value, b: Value) -> Value:
-    """sympy's integral. A number is checked by quadrature, which also stands in when sympy finds nothing."""
-    numeric = not ((f.free_symbols - {x}) | a.free_symbols | b.free_symbols)
-    plain = sympy.Dummy(**x.assumptions0)
-    found = None
-    # The errors are how sympy reports integrands that its algorithms do not cover.
-    with (
-        contextlib.suppress(*((LimitError,) if numeric else ()), NotImplementedError, sympy.PolynomialError),
-        time_limit(1 if numeric else SECONDS, "The integral"),
-    ):
-        found = sympy.integrate(f.xreplace({x: plain}), (plain, a, b), conds="none")
-    if found is not None and found.has(sympy.Integral, sympy.nan, sympy.AccumBounds):
-        found = None
-    if not numeric:
-        if found is None:
+    """sympy's integral, or quadrature for a number that sympy is not sure to find quickly.
+
+    The integrand's form makes that choice, never the clock, so every machine gives the same kind of result.
+    """
+    if (f.free_symbols - {x}) | a.free_symbols | b.free_symbols:
+        if (found := _by_sympy(f, x, a, b)) is None:
             raise StatsError(
                 "No formula was found for this integral. With numbers for its symbols, use quad."
             )
         return found
+    found = (
+        _by_sympy(f, x, a, b, False)
+        if _is_elementary(f, x) and not sympy.Tuple(f, a, b).has(sympy.Float)
+        else None
+    )
     try:
         estimate = quad(f, x, a, b)
     except StatsError:
         if found is not None and found in (sympy.oo, -sympy.oo):
             return found
         raise
+    # sympy's number is checked, since it can pick the wrong branch of a logarithm or a root.
     value = found.evalf() if found is not None else sympy.nan
     agrees = value.is_Number and value.is_finite and abs(value - estimate) <= 1e-7 * abs(estimate) + 1e-12
     return found if agrees else sympy.Float(estimate)
+
+
+def _by_sympy(f: Value, x: Value, a: Value, b: Value, meijerg: bool | None = None) -> Value:
+    plain = sympy.Dummy(**x.assumptions0)
+    try:
+        with time_limit(SECONDS, "The integral"):
+            found = sympy.integrate(f.xreplace({x: plain}), (plain, a, b), conds="none", meijerg=meijerg)
+    except (NotImplementedError, sympy.BasePolynomialError):  # its algorithms do not cover the integrand
+        return None
+    return None if found.has(sympy.Integral, sympy.nan, sympy.AccumBounds) else found
+
+
+def _is_elementary(f: Value, x: Value) -> bool:
+    """Whether f is a small rational function, or a polynomial in x and in one sine or root of a quadratic."""
+    f = f.as_independent(x, as_Add=False)[1]
+    if any(not power.exp.is_Rational or abs(power.exp) > 8 for power in f.atoms(sympy.Pow) if power.has(x)):
+        return False
+    waves = f.atoms(sympy.sin, sympy.cos)
+    roots = {power for power in f.atoms(sympy.Pow) if power.has(x) and not power.exp.is_Integer}
+    if waves or roots:
+        inner = {call.args[0] for call in waves | roots}
+        simple = len(inner) == 1 and coefficients(inner.pop(), x, 1 if waves else 2) is not None
+        stand_ins = {call: sympy.Dummy() for call in waves | roots}
+        rest = f.xreplace(stand_ins).as_poly(x, *stand_ins.values())
+        halves = all(power.exp.q == 2 and -1 < power.exp < 2 for power in roots)
+        return bool(
+            simple and halves and not (waves and roots) and rest is not None and rest.total_degree() <= 4
+        )
+    if not f.is_rational_function(x):
+        return False
+    top, bottom = (part.as_poly(x) for part in f.as_numer_denom())
+    if not all(part.domain in (sympy.ZZ, sympy.QQ) for part in (top, bottom)) or bottom.degree() > 6:
+        return False
+    curved = [(factor.degree(), times) for factor, times in bottom.factor_list()[1] if factor.degree() > 1]
+    return curved in ([], [(2, 1)], [(2, 2)])

@@ -19,7 +19,8 @@ from studykit.stats.forms import SECONDS, answer
 from studykit.stats.law import Law
 from studykit.stats.lazy import mpmath, optimize, sympy
 from studykit.stats.numbers import Number, is_symbolic
-from studykit.stats.numeric import Function, as_function, cuts_for, grid, maximize, piece
+from studykit.stats.numeric import as_function, cuts_for, maximize, piece
+from studykit.stats.search import Function, grid
 from studykit.stats.symbols import Value, from_sympy, to_sympy
 from studykit.stats.tails import MAX_TERMS
 

@@ -24,6 +24,7 @@ class _LazyModule:
 
 integrate: Any = _LazyModule("scipy.integrate")
 mpmath: Any = _LazyModule("mpmath")
+numpy: Any = _LazyModule("numpy")
 optimize: Any = _LazyModule("scipy.optimize")
 special: Any = _LazyModule("scipy.special")
 sympy: Any = _LazyModule("sympy", bound_powers)

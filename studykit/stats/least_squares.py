@@ -1,16 +1,26 @@
 """The arithmetic of a linear model: in integers for problem-sized data, and by QR for large data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from operator import mul
 from typing import Any
 
 from studykit.errors import LimitError, StatsError
-from studykit.stats.data import MAX_EXACT, Data, ExactSample, exact_sample, float_array, is_list, listed
+from studykit.stats.data import (
+    MAX_EXACT,
+    Data,
+    ExactSample,
+    FloatSample,
+    Sample,
+    exact_sample,
+    float_array,
+    is_list,
+    listed,
+)
 from studykit.stats.elimination import eliminate
-from studykit.stats.matrices import Matrix
+from studykit.stats.matrices import Matrix, rows_of
 
 MAX_EXACT_COLUMNS = 20
 # Rows times squared columns: the number of long-integer products behind leverages or sandwich errors.
@@ -18,6 +28,7 @@ MAX_EXACT_WORK = 100_000
 MAX_COLUMNS = 500
 # Below this share of a column's length, what the earlier columns leave of it is rounding error.
 NEGLIGIBLE = 1e-12
+_ROUNDING = 5 * 10**14
 
 
 class Solution(ABC):
@@ -82,6 +93,11 @@ class ExactSolution(Solution):
             raise _singular(min(set(range(p)) - set(reduced.pivots)), intercept)
         self._det = det = reduced.divisor
         self._tops, self._adjugate = [row[p] for row in reduced.rows], [row[p + 1 :] for row in reduced.rows]
+        if any(column.inexact for column in columns):
+            # A column such as x / 3 is a multiple of x but for rounding, which exact sums would fit.
+            for j in reversed(range(p)):
+                if abs(self._adjugate[j][j]) * self._gram[j][j] > abs(det) * _ROUNDING**2:
+                    raise _singular(j, intercept)
         squares = _dot(y.values, y.values)
         self.coef = tuple(
             Fraction(top * s, det * y.scale) for top, s in zip(self._tops, self._scales, strict=True)
@@ -137,10 +153,6 @@ class ExactSolution(Solution):
         return sum(a * sum(map(mul, line, row)) for a, line in zip(row, self.unscaled, strict=True))
 
 
-def _tuples(array: Any) -> Matrix:
-    return tuple(map(tuple, array.tolist()))
-
-
 class FloatSolution(Solution):
     def __init__(self, y: Any, columns: list[Any], intercept: bool) -> None:
         import numpy as np
@@ -157,14 +169,14 @@ class FloatSolution(Solution):
                 raise _singular(column, intercept)
         self._r, self._root = r[:p, :p], solve_triangular(r[:p, :p], np.eye(p))
         self.coef = tuple(solve_triangular(self._r, r[:p, p]).tolist())
-        self.unscaled = _tuples(self._root @ self._root.T)
+        self.unscaled = rows_of(self._root @ self._root.T)
         explained = r[int(intercept) : p, p] @ r[int(intercept) : p, p]
         left = float(r[p, p]) if self.n > p else 0.0
         self.rss = left**2 if abs(left) > NEGLIGIBLE / 100 * lengths[p] else 0.0
         self.tss = 0.0 if intercept and y.min() == y.max() else float(explained) + self.rss
 
     def gram(self) -> Matrix:
-        return _tuples(self._x.T @ self._x)
+        return rows_of(self._x.T @ self._x)
 
     def fitted(self) -> tuple[float, ...]:
         return tuple((self._x @ self.coef).tolist())
@@ -177,11 +189,11 @@ class FloatSolution(Solution):
 
     def hat_matrix(self) -> Matrix:
         q = self._x @ self._root
-        return _tuples(q @ q.T)
+        return rows_of(q @ q.T)
 
     def sandwich(self) -> Matrix:
         terms = (self._x @ self._root @ self._root.T) * (self._y - self._x @ self.coef)[:, None]
-        return _tuples(terms.T @ terms)
+        return rows_of(terms.T @ terms)
 
     def quadratic(self, row: Sequence[Any]) -> float:
         projected = [float(v) for v in row] @ self._root
@@ -218,8 +230,17 @@ def solve_least_squares(y: Data, X: Data, intercept: bool) -> Solution:
     named = [(column, f"column {j} of X") for j, column in enumerate(given, 1)]
     if n <= MAX_EXACT and p <= MAX_EXACT_COLUMNS and n * p * p <= MAX_EXACT_WORK:
         columns = [ExactSample([1] * n, 1)] * intercept + [exact_sample(*column) for column in named]
-        return ExactSolution(exact_sample(response, "y"), columns, intercept)
+        values = exact_sample(response, "y")
+        _check_spreads([values, *columns[intercept:]])
+        return ExactSolution(values, columns, intercept)
     import numpy as np
 
     arrays = [np.ones(n)] * intercept + [float_array(*column) for column in named]
-    return FloatSolution(float_array(response, "y"), arrays, intercept)
+    array = float_array(response, "y")
+    _check_spreads(FloatSample(column) for column in (array, *arrays[intercept:]) if abs(column[0]) < 1e-100)
+    return FloatSolution(array, arrays, intercept)
+
+
+def _check_spreads(samples: Iterable[Sample]) -> None:
+    for data in samples:
+        _ = data.ss  # which refuses squares that no float can hold

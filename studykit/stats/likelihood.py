@@ -10,6 +10,7 @@ from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from operator import mul, sub
 
 from studykit.errors import LimitError, StatsError
 from studykit.stats.calculus import diff, replace, substitute
@@ -21,7 +22,6 @@ from studykit.stats.discrete import Counting
 from studykit.stats.family import at_most, parameter, symbols_of
 from studykit.stats.finite import Finite
 from studykit.stats.forms import SECONDS, answer, neaten, settle, split_logs
-from studykit.stats.integrals import expand
 from studykit.stats.law import Law, as_law
 from studykit.stats.lazy import sympy
 from studykit.stats.matrices import dot, inverse
@@ -29,6 +29,7 @@ from studykit.stats.numbers import divide, exact, format_number, is_symbolic, po
 from studykit.stats.numeric import as_function
 from studykit.stats.result import Result
 from studykit.stats.symbols import Value, as_symbol, from_sympy, sign, to_sympy, variable
+from studykit.stats.terms import expand
 
 MAX_TERMS = 1000
 
@@ -85,8 +86,7 @@ def summed_log_density(model: Law, points: tuple[Value, ...]) -> Value:
         return sympy.Add(*(n * _log_density(to_sympy(model.pdf(value))) for value, n in counts.items()))
     x, terms = model._variable(), []
     for shape, factor in expand(log_density(model, x), x).items():
-        statistic = x**shape.power * sympy.log(x) ** shape.logs * sympy.exp(shape.exponent) * shape.rest
-        terms.append(factor * _sum(statistic, x, points))
+        terms.append(factor * _sum(shape.formula(x), x, points))
     found = sympy.Add(*terms)
     if found.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
         raise StatsError(f"The density of {model} is zero or infinite at one of the observations.")
@@ -239,7 +239,11 @@ def kl_divergence(p: Law, q: Law) -> Value:
     with time_limit(SECONDS, "The divergence"):
         if table := tabulate(p):
             if 0 in (masses := q.pdf(table.values)):
-                return math.inf
+                if table._symbolic or q._symbolic:
+                    return math.inf
+                # A mass may only be too small for a float.
+                gaps = map(sub, table.logpdf(table.values), q.logpdf(table.values))
+                return math.fsum(map(mul, table.probs, gaps))
             pairs = zip(map(to_sympy, table.probs), map(to_sympy, masses), strict=True)
             return answer(sympy.Add(*(u * split_logs(sympy.log(u / v)) for u, v in pairs)))
         x = p._variable()
@@ -274,7 +278,7 @@ def exponential_family(model: Law, x: Value, theta: Value = None) -> Exponential
     with time_limit(SECONDS, "Factoring the density"):
         h, c, mixed = sympy.S.Zero, sympy.S.Zero, []
         for shape, factor in expand(log_density(model, own), own).items():
-            t = own**shape.power * sympy.log(own) ** shape.logs * sympy.exp(shape.exponent) * shape.rest
+            t = shape.formula(own)
             fixed, moving = sympy.expand_mul(factor).as_independent(symbols[0], as_Add=True)
             h, c = h + fixed * t, c + (moving if t == 1 else 0)
             if t.has(symbols[0]) or (t != 1 and moving != 0):

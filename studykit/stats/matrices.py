@@ -12,7 +12,7 @@ from operator import mul
 from typing import Any
 
 from studykit.errors import LimitError, StatsError
-from studykit.stats.data import Data, exact_sample, is_list, listed, settled
+from studykit.stats.data import Data, exact_sample, float_array, is_list, listed, settled
 from studykit.stats.elimination import eliminate
 from studykit.stats.numbers import divide, is_symbolic, number, sqrt, tidy, whole
 
@@ -74,12 +74,10 @@ def _integers(matrix: Matrix) -> tuple[list[list[int]], int, bool]:
 
 
 def _array(matrix: Matrix) -> Any:
-    import numpy as np
-
-    return np.array(matrix, dtype=float)
+    return float_array(tuple(chain(*matrix)), "the matrix").reshape(len(matrix), -1)
 
 
-def _rows(array: Any) -> Matrix:
+def rows_of(array: Any) -> Matrix:
     return tuple(map(tuple, array.tolist()))
 
 
@@ -118,7 +116,7 @@ def _product(left: Matrix, right: Matrix) -> Matrix:
             raise LimitError("These matrices of formulas are too large to multiply.")
         return tuple(tuple(tidy(sum(map(mul, row, col))) for col in zip(*right, strict=True)) for row in left)
     if large:
-        return _rows(_array(left) @ _array(right))
+        return rows_of(_array(left) @ _array(right))
     (a, a_scale, a_inexact), (b, b_scale, b_inexact) = _integers(left), _integers(right)
     quotient = int.__truediv__ if a_inexact or b_inexact else divide
     columns = list(zip(*b, strict=True))
@@ -204,6 +202,8 @@ def det(A: Data) -> Any:
         import numpy as np
 
         sign, logarithm = np.linalg.slogdet(_array(matrix))
+        if logarithm > 709.78:
+            raise LimitError("The determinant is past the limit of a float, 1e308. Rescale the matrix.")
         return float(sign) * math.exp(logarithm)
     rows, scale, inexact = _integers(matrix)
     reduced = eliminate(rows, order)
@@ -244,7 +244,7 @@ def _solved(matrix: Matrix, right: Matrix) -> Matrix:
 
         if matrix_rank(matrix) < order:
             raise StatsError(SINGULAR)
-        return _rows(np.linalg.solve(_array(matrix), _array(right)))
+        return rows_of(np.linalg.solve(_array(matrix), _array(right)))
     rows, _, inexact = _integers(joined)
     reduced = eliminate(rows, order)
     if len(reduced.pivots) < order:

@@ -22,9 +22,11 @@ from studykit.stats.inference import (
 from studykit.stats.numbers import Number, confidence, exact, flag, positive, sqrt
 
 
-def _second(y: Data) -> Data:
+def second_sample(y: Data, example: str = "mu=5") -> Data:
     if y is not None and not is_list(y) and not isinstance(y, Summary):
-        raise StatsError("The second argument is another sample. Name the others, as in mu=5 or level=0.9.")
+        raise StatsError(
+            f"The second argument is another sample. Name the others, as in {example} or level=0.9."
+        )
     return y
 
 
@@ -43,7 +45,7 @@ def z_test(
 
     Example: z_test(summary(n=36, mean=104), sigma=15, mu=100, alternative="greater")
     """
-    given = [x] if _second(y) is None else [x, y]
+    given = [x] if second_sample(y) is None else [x, y]
     samples = [
         moments_of(data, name, least=1, needs=("mean",)) for data, name in zip(given, "xy", strict=False)
     ]
@@ -84,7 +86,7 @@ def t_test(
     paired, pooled = flag(paired, "paired"), flag(pooled, "pooled")
     if paired and pooled:
         raise StatsError("A test is paired or pooled, not both.")
-    if _second(y) is None and (paired or pooled):
+    if second_sample(y) is None and (paired or pooled):
         raise StatsError(f"A {'paired' if paired else 'pooled'} test needs two samples.")
     if paired and (isinstance(x, Summary) or isinstance(y, Summary)):
         raise StatsError("A paired test needs the pairs. With a summary of the differences, pass it alone.")

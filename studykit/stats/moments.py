@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from studykit.errors import LimitError, StatsError
@@ -28,6 +29,14 @@ def _order(k: Any) -> int:
     if order > MAX_ORDER:
         raise LimitError(f"Moments are computed up to order {MAX_ORDER}, not {format_number(order)}.")
     return order
+
+
+def _is_rounded(value: Value) -> bool:
+    return isinstance(value, float) or (is_symbolic(value) and value.has(sympy.Float))
+
+
+def _distance(centre: float, power: int, x: Value) -> Value:
+    return (x - centre) ** power
 
 
 class Moments(Family):
@@ -108,7 +117,7 @@ class Moments(Family):
         raw = [1, *(from_sympy(law._moment(j)) for j in range(1, k + 1))]
         if math.inf in raw or -math.inf in raw:
             raise StatsError(f"{self} has no finite moment of order {k}.")
-        return raw
+        return self._centred(raw)
 
     def _rounded(self, value: Value) -> Value:
         inexact = float in map(type, self.parameters) and not is_symbolic(value)
@@ -131,7 +140,19 @@ class Moments(Family):
 
     def _var(self) -> Value:
         mean, second = self._moment(1), self._moment(2)
-        return math.inf if second == math.inf else answer(second - mean**2)
+        if second == math.inf:
+            return math.inf
+        _, mean, second = self._centred([1, mean, second])
+        return answer(second - mean**2)
+
+    def _centred(self, raw: list[Value]) -> list[Value]:
+        """Raw moments, or those about the mean if rounding would swamp their differences."""
+        if self._symbolic or len(raw) < 3 or not any(map(_is_rounded, raw)):
+            return raw
+        mean, second = float(raw[1]), float(raw[2])
+        if second - mean**2 >= second * 1e-4 ** (2 / (len(raw) - 1)):
+            return raw
+        return [1, *(self._average(partial(_distance, mean, j)) for j in range(1, len(raw)))]
 
     def _moment(self, k: int) -> Value:
         own = self._variable()

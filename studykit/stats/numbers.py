@@ -36,6 +36,13 @@ def divide(top: Any, bottom: Any) -> Any:
     return tidy(Fraction(top, bottom) if type(top) is type(bottom) is int else top / bottom)
 
 
+def to_float(value: Number) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        raise LimitError("A result is past the limit of a float, 1e308. Rescale the numbers.") from None
+
+
 def real(value: Any, name: str = "The value") -> Number:
     """Any kind of real number, infinite ones included, as an int, a Fraction or a float."""
     kind = type(value)
@@ -164,7 +171,10 @@ def sqrt(value: Any) -> Any:
     if root * root == top * bottom:
         return divide(root, bottom)
     # Integer arithmetic serves also where the square is too large or too small for a float.
-    return math.isqrt(top * bottom << 128) / (bottom << 64)
+    root, bottom = math.isqrt(top * bottom << 128), bottom << 64
+    return (
+        root / bottom if root.bit_length() < bottom.bit_length() + 1000 else to_float(Fraction(root, bottom))
+    )
 
 
 def settled(x: float) -> Decimal:

@@ -6,18 +6,16 @@ independent check on its symbolic twin.
 """
 
 import math
-from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from studykit.errors import StatsError
 from studykit.stats.deadline import time_limit
 from studykit.stats.floats import compiled, evaluate
 from studykit.stats.forms import SECONDS
-from studykit.stats.lazy import integrate, mpmath, optimize
+from studykit.stats.lazy import integrate, mpmath
 from studykit.stats.numbers import is_symbolic, real
+from studykit.stats.search import Function, climb, formula_zeros, grid, zeros
 from studykit.stats.symbols import Value, as_symbol, domain, to_sympy, variable
-
-Function = Callable[[float], float]
 
 
 class Diverges(StatsError):
@@ -46,23 +44,6 @@ def _problem(f: Value, x: Value, a: Value, b: Value) -> tuple[Function, float, f
     if a is None and b is None and x is not None:
         a, b, _ = domain(as_symbol(x))
     return as_function(f, x), float(real(a, "The lower end")), float(real(b, "The upper end"))
-
-
-def grid(a: float, b: float, density: int = 4) -> list[float]:
-    """Points inside (a, b), spread over every scale and crowding towards finite ends."""
-    if not a < b:
-        raise StatsError(f"The range from {a:g} to {b:g} is empty.")
-    scales = [2 ** (j / density) for j in range(-10 * density, 12 * density)]
-    scales += [2.0**j for j in (-40, -32, -24, -20, -16, -13, 13, 15, 17, 20, 24, 32, 40)]
-    if math.isfinite(b - a):
-        shares = [j / (16 * density) for j in range(1, 16 * density)]
-        edges = [2.0**-j for j in (7, 8, 10, 13, 16, 20, 24, 32, 40)]
-        points = [a + (b - a) * share for share in shares + edges] + [b - (b - a) * share for share in edges]
-    elif math.isfinite(a) or math.isfinite(b):
-        points = [a + scale if math.isfinite(a) else b - scale for scale in scales]
-    else:
-        points = [0.0, *scales, *(-scale for scale in scales)]
-    return sorted({point for point in points if a < point < b})
 
 
 def quad(f: Value, x: Value = None, a: Value = None, b: Value = None) -> float:
@@ -120,12 +101,17 @@ def cuts_for(function: Function, a: float, b: float, formula: Value) -> list[flo
         return [a, points[len(points) // 2], b]
     left, peak, right = points[top - 1 : top + 2]
     if heights[top] > max(heights[top - 1], heights[top + 1], min(heights[top - 1], heights[top + 1]) + 8):
-        peak = _climb(height, left, right, peak)
+        peak = climb(height, left, right, peak)
     cuts = {peak}
     for step in (left - peak, right - peak):
         while abs(step) > 1e-12 * abs(peak) + 1e-300 and height(peak + step) < height(peak) - 200:
             step /= 4
         cuts |= {peak + step * 4**j for j in range(4)}
+        # The last piece is searched at the scale of its start, so a narrow peak's tail must end before it.
+        step *= 64
+        while abs(step) < abs(peak) and a < peak + step < b and height(peak + step) > height(peak) - 50:
+            step *= 4
+            cuts.add(peak + step)
     return [a, *sorted(cut for cut in cuts if a < cut < b), b]
 
 
@@ -141,66 +127,20 @@ def _log_size(function: Function, formula: Value) -> Function:
     return height
 
 
-def _climb(function: Function, left: float, right: float, start: float) -> float:
-    """The highest point near `start`, which is higher than both ends, by golden section."""
-    best = function(start)
-    for _ in range(80):
-        probe = start + 0.382 * (right - start if right - start > start - left else left - start)
-        if (value := function(probe)) > best:
-            left, right = (start, right) if probe > start else (left, start)
-            start, best = probe, value
-        else:
-            left, right = (left, probe) if probe > start else (probe, right)
-    return start
-
-
-def crossings(function: Function, a: float, b: float, hints: Iterable[float] = ()) -> list[float]:
-    """The points in (a, b) where the function changes sign, poles and jumps included.
-
-    It is sampled on a grid, and at any hints.
-    """
-    values = [(point, function(point)) for point in sorted({*grid(a, b), *hints}) if a < point < b]
-    values = [(point, value) for point, value in values if not math.isnan(value)]
-    # Two crossings can hide between neighbouring points, around a turn towards zero.
-    for (left, u), (middle, v), (right, w) in list(zip(values, values[1:], values[2:], strict=False)):
-        if u * v > 0 < v * w and abs(u) > abs(v) < abs(w):
-            turn = _climb(lambda point, v=v: -function(point) / v, left, right, middle)  # type: ignore[misc]
-            values.append((turn, function(turn)))
-    signed = sorted((point, value) for point, value in values if value != 0)
-    return [
-        optimize.bisect(function, left, right, xtol=1e-300, maxiter=1100, disp=False)
-        if math.isinf(u * v) or left < 0 < right
-        else optimize.brentq(function, left, right, xtol=1e-300, maxiter=500, disp=False)
-        for (left, u), (right, v) in pairwise(signed)
-        if (u > 0) != (v > 0)
-    ]
-
-
-def zeros(function: Function, a: float, b: float, hints: Iterable[float] = ()) -> list[float]:
-    """The crossings at which the function is zero, and not infinite or broken."""
-
-    def vanishes(point: float) -> bool:
-        step = 1e-6 * (min(abs(point), point - a, b - point) or 1)
-        return abs(function(point)) <= 1e-3 * max(abs(function(point - step)), abs(function(point + step)))
-
-    return [point for point in crossings(function, a, b, hints) if vanishes(point)]
-
-
 def root(f: Value, x: Value = None, a: Value = None, b: Value = None) -> float:
     """The one point from a to b where f is zero, or where an equation holds.
 
     Example: root(x^3 - 2, x, 0, 5)
     """
-    function, low, high = _problem(f.lhs - f.rhs if getattr(f, "is_Equality", False) else f, x, a, b)
+    gap = f.lhs - f.rhs if getattr(f, "is_Equality", False) else f
+    function, low, high = _problem(gap, x, a, b)
     with time_limit(SECONDS, "The search for a root"):
-        found = zeros(function, low, high) or [
-            end for end in (low, high) if math.isfinite(end) and function(end) == 0
-        ]
+        symbols = getattr(gap, "free_symbols", ())
+        found = formula_zeros(gap, next(iter(symbols)), low, high) if symbols else zeros(function, low, high)
+        found = found or [end for end in (low, high) if math.isfinite(end) and function(end) == 0]
     if len(found) != 1:
         listed = ", ".join(f"{point:.6g}" for point in found[:5])
-        cause = (
-            f"several roots ({listed}): narrow the range" if found else "no root at which the sign changes"
-        )
+        cause = f"several roots ({listed}): narrow the range" if found else "no root"
         raise StatsError(f"From {low:g} to {high:g} there {'are' if found else 'is'} {cause}.")
     return found[0]
 
@@ -212,7 +152,16 @@ def maximize(f: Value, x: Value = None, a: Value = None, b: Value = None) -> flo
     """
     function, low, high = _problem(f, x, a, b)
     with time_limit(SECONDS, "The search for a maximum"):
+        heights = [function(point) for point in grid(low, high)]
+        if is_symbolic(f) and (math.inf in heights or not any(heights)):
+            # A likelihood can be too small or too large for a float everywhere. Its logarithm is not.
+            function = _log_of_positive(f)
         return _summit(function, low, high)
+
+
+def _log_of_positive(formula: Value) -> Function:
+    precise = compiled(formula, tuple(formula.free_symbols), True)
+    return as_function(lambda point: mpmath.log(v) if (v := precise([mpmath.mpf(point)])) > 0 else -math.inf)
 
 
 def minimize(f: Value, x: Value = None, a: Value = None, b: Value = None) -> float:
@@ -237,7 +186,7 @@ def _summit(function: Function, a: float, b: float) -> float:
                 raise StatsError(f"No point is best: the function keeps improving towards {end:g}.")
             return end
     left, right = points[top - 1], points[top + 1]
-    peak = _climb(function, left, right, points[top])
+    peak = climb(function, left, right, points[top])
     return _polish(function, peak, min(right - left, peak - a, b - peak))
 
 

@@ -4,8 +4,10 @@ import math
 from typing import Any
 
 from studykit.errors import StatsError
+from studykit.stats.arithmetic import log_of
 from studykit.stats.data import is_list
-from studykit.stats.derived import tabulate
+from studykit.stats.derived import Scaled, tabulate
+from studykit.stats.discrete import Counting
 from studykit.stats.finite import Finite, entries
 from studykit.stats.inequalities import region
 from studykit.stats.law import Law, as_law
@@ -35,22 +37,30 @@ def outcomes(f0: Law, f1: Law) -> list[Number] | None:
 
 
 def support_of(law: Law) -> Region:
-    if isinstance(law, Finite):
+    if isinstance(law, Finite) and not any(value % 1 for value in law.values):
         return Region.points(law.values, integer=True)
+    spaced = isinstance(law, Scaled) and law.discrete and (abs(law.factor) != 1 or law.shift % 1)
+    if spaced or isinstance(law, Finite):
+        raise StatsError(
+            f"Where a law has infinitely many values, both must be laws of counts, and {law} is not. "
+            "Use the sum in place of the mean."
+        )
     return Region([Span(*law.support)], law.discrete)
 
 
 def exceeds(f0: Law, f1: Law, threshold: Value) -> Event:
     """The values at which f1 > threshold f0."""
     if (values := outcomes(f0, f1)) is not None:
-        return frozenset(x for x in values if _greater(f1.pdf(x), threshold * f0.pdf(x)))
+        # A table leaves out the values whose masses are too small for a float.
+        ranges = (range(law.support[0], law.support[1] + 1) for law in (f0, f1) if isinstance(law, Counting))
+        return frozenset(x for x in set(values).union(*ranges) if _exceeds_at(f0, f1, threshold, x))
     if threshold == 0:
         return support_of(f1)
     common, found = support_of(f0) & support_of(f1), support_of(f1) - support_of(f0)
     for span in common.spans if threshold != math.inf else ():
         if span.low == span.high:
             found |= Region(
-                [span] if f0.discrete and _greater(f1.pdf(span.low), threshold * f0.pdf(span.low)) else [],
+                [span] if f0.discrete and _exceeds_at(f0, f1, threshold, span.low) else [],
                 f0.discrete,
             )
             continue
@@ -70,6 +80,9 @@ def _closed(part: Region, whole: Span) -> Region:
     return Region(spans, part.integer)
 
 
-def _greater(a: Number, b: Number) -> bool:
-    """A tie that rounding has broken is still a tie."""
+def _exceeds_at(f0: Law, f1: Law, threshold: Value, x: Number) -> bool:
+    a, b = f1.pdf(x), threshold * f0.pdf(x)
+    if isinstance(a - b, float) and max(a, b) < 1e-290:
+        return bool(f1.logpdf(x) > log_of(threshold) + f0.logpdf(x) + 1e-10)
+    # A tie that rounding has broken is still a tie.
     return a > b and not (isinstance(a - b, float) and math.isclose(a, b, rel_tol=1e-13))

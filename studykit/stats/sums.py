@@ -4,12 +4,12 @@ from functools import lru_cache
 
 from studykit.errors import LimitError, StatsError
 from studykit.stats.forms import merge_powers, orient, settle, split_logs
-from studykit.stats.integrals import coefficients
 from studykit.stats.lazy import mpmath, sympy
 from studykit.stats.numeric import as_function
 from studykit.stats.symbols import Value, sign, symbol
+from studykit.stats.tails import MAX_TERMS
+from studykit.stats.terms import coefficients
 
-MAX_TERMS = 20_000
 _HIGHEST_DEGREE = 12
 
 

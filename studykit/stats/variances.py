@@ -9,8 +9,8 @@ from typing import Any
 
 from studykit.errors import StatsError
 from studykit.stats.continuous import ChiSquared, FDist
-from studykit.stats.data import Data, is_list, settled
-from studykit.stats.descriptives import Moments, Summary, moments_of
+from studykit.stats.data import Data, settled
+from studykit.stats.descriptives import Moments, moments_of
 from studykit.stats.inference import (
     ConfidenceInterval,
     HypothesisTest,
@@ -20,6 +20,7 @@ from studykit.stats.inference import (
     tail_area,
     tails,
 )
+from studykit.stats.means import second_sample
 from studykit.stats.numbers import Interval, Number, confidence, exact, positive
 
 
@@ -60,9 +61,7 @@ def var_test(
     Example: var_test([4.2, 5.6, 5.2, 6.1, 4.5], var=0.25)
     """
     side, coverage, value = side_of(alternative), confidence(level), exact(positive(var, "var"))
-    if y is not None and not is_list(y) and not isinstance(y, Summary):
-        raise StatsError("The second argument is another sample. Name the others, as in var=4 or level=0.9.")
-    if y is not None and mu is not None:
+    if second_sample(y, "var=4") is not None and mu is not None:
         raise StatsError("mu is the known mean of a single sample. The F test does not take it.")
     first = second = _varying(x, "x", mu)
     df: Any = first.n - (mu is None)
