@@ -46,11 +46,11 @@ def _made(path: Path) -> datetime:
         return datetime.fromtimestamp(path.stat().st_mtime, UTC)
 
 
-def is_whole(path: Path) -> bool:
+def is_whole(path: Path, holding: str = MANIFEST) -> bool:
     """Each database is checked as it is saved, so a backup is good if its checksums hold."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return MANIFEST in archive.namelist() and archive.testzip() is None
+            return {MANIFEST, holding} <= set(archive.namelist()) and archive.testzip() is None
     except Exception:  # zipfile and zlib fail in many ways on a damaged file.
         return False
 
@@ -58,7 +58,7 @@ def is_whole(path: Path) -> bool:
 def latest_good(home: Path) -> Path | None:
     """What a restore replaced is what the learner chose to leave, so it is the last resort."""
     ranked = sorted(listed(home), key=lambda path: "before-restore" in path.name)
-    return next(filter(is_whole, ranked), None)
+    return next((path for path in ranked if is_whole(path, FILE_NAME)), None)
 
 
 def save(

@@ -97,7 +97,8 @@ class Database:
 
     def close(self) -> None:
         if not self.closed:
-            self._cursor.close()  # A statement that failed would keep the file open, and Windows from moving it.
+            # A statement that failed would keep the file open, and Windows from moving it.
+            self._cursor.close()
         self.closed = True
         self.driver.close()
 
