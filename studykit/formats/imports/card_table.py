@@ -205,7 +205,7 @@ class _Cards:
         self._seen: set[str | tuple[str, ...]] = set()
 
     def add_rows(self, rows: list[Row]) -> None:
-        """A simple front, a back and perhaps tags, which is what most large files hold, take a quick route."""
+        """A simple front, a back and perhaps tags, as most large files hold, take a quick route."""
         notes, seen, simple = self._source.notes, self._seen, plain_text.simple_markdown
         for row in rows:
             if len(cells := row.cells) == self._usual_width and (front := simple(cells[0])):
