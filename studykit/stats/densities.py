@@ -99,6 +99,8 @@ def _check_sign(kernel: Value, x: Value) -> None:
         function = as_function(kernel, x)
         points = range(low, min(high, low + 200) + 1) if x.is_integer else grid(float(low), float(high), 1)
         heights = {point: function(point) for point in points}
+        if not x.is_integer and math.isnan(heights.get(0, 0)):
+            del heights[0]  # one point has no mass, as in sin(x)^2 / x^2
         floor = -1e-9 * max((abs(height) for height in heights.values() if math.isfinite(height)), default=0)
         for point, height in heights.items():
             if not height >= floor:
@@ -142,7 +144,8 @@ def _named(kernel: Value, x: Value) -> Law | None:
         return Normal(answer(-to_sympy(line[0]) / line[1]), answer(-1 / to_sympy(line[1])))
     if (bowl := _polynomial(1 / kernel.as_independent(x, as_Add=False)[1], x, 2)) and bowl[2] != 0:
         c, b, a = map(to_sympy, bowl)
-        return Cauchy(answer(-b / (2 * a)), answer(sympy.sqrt(sympy.factor(c / a - b**2 / (4 * a**2)))))
+        _needs(square := sympy.factor(c / a - b**2 / (4 * a**2)))
+        return Cauchy(answer(-b / (2 * a)), answer(sympy.sqrt(square)))
     return None
 
 

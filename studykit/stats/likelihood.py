@@ -105,7 +105,7 @@ def power_sum(points: Value, k: int) -> Value:
         # Sums about the mean lose no digits in floats, and are moved back to zero exactly.
         centre = float(points.mean())
         deviations = points - centre
-        sums = [len(points), *(Fraction(float((deviations**j).sum())) for j in range(1, k + 1))]
+        sums = [Fraction(len(points)), *(Fraction(float((deviations**j).sum())) for j in range(1, k + 1))]
         return sum(math.comb(k, j) * Fraction(centre) ** (k - j) * total for j, total in enumerate(sums))
     counts = Counter(points)
     if k < 0 or any(type(value) not in (int, Fraction, float) for value in counts):

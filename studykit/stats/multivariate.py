@@ -186,11 +186,12 @@ class Dirichlet(_Vector):
 
     def pdf(self, x: Value) -> Value:
         shares, left, height = self._vector(x), 1, 1
-        if self._symbolic or any(map(is_symbolic, shares)):
+        symbolic = self._symbolic or any(map(is_symbolic, shares))
+        if not symbolic and (abs(sum(shares) - 1) > 1e-9 or min(shares) < 0):
+            return 0
+        if symbolic or 0 in shares:
             cells = (to_sympy(s) ** (a - 1) / sympy.gamma(a) for s, a in zip(shares, self.alpha, strict=True))
             return answer(sympy.gamma(sum(self.alpha)) * math.prod(cells))
-        if abs(sum(shares) - 1) > 1e-9 or min(shares) <= 0:
-            return 0
         for share, stick in zip(shares, self._sticks(), strict=False):
             height, left = divide(height * stick.pdf(divide(share, left)), left), left - share
         return answer(height)

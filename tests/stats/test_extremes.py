@@ -52,6 +52,8 @@ ORACLES = {
     "transform(Uniform(-0.5, 2), abs(x^2 - 1), x).mean": lambda: F(59, 60),
     "kl_divergence(Binomial(2000, 0.5), Binomial(2000, 0.1))": lambda: 1000 * mp.log(25 / 9),
     "ml_rule(Binomial(2000, 0.3), Binomial(2000, 0.5)).decide(1900)": lambda: 1,
+    "transform(Normal(0, 1), 1 / x, x).cdf(1)": lambda: 0.5 + mp.ncdf(-1),
+    "Dirichlet([1, 1, 1]).pdf([0, 0.5, 0.5])": lambda: 2,
     "maximize(p^2000 * (1 - p)^3000, p)": lambda: 0.4,
     "maximize(t^500 * exp(-t), t)": lambda: 500,
     "root((x - 1)^2, x, 0, 5)": lambda: 1,
@@ -102,6 +104,7 @@ def test_every_root_is_found(equation, expected):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("Density(1 / x^2, x)", "improper"),
         ("solutions(sin(x))", "oscillates"),
         ("Geometric(0.5).expect(v => 2^v)", "infinite"),
         ("transform(Normal(0, 1), max(x, 0), x)", "constant on part"),
