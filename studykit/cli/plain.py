@@ -103,7 +103,7 @@ class PlainSitting:
         attempt, given = self._attempt, len(self._attempt.answers)
         for index, option in enumerate(key.options):
             _read_out(option, f"Option {index + 1}: ")
-        name = f" for {linear(name)}" if (name := wording.answer_name(key)) else ""
+        name = f" for {linear(name)}" if (name := wording.answer_name(key, attempt.part)) else ""
         while len(attempt.answers) == given:
             typed = self._line(f"Your answer{name} ({wording.what_to_type(key)}): ")
             if typed and (verdict := attempt.submit(_as_listed(typed, key))).status == "invalid":

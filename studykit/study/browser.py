@@ -83,6 +83,7 @@ class Browser:
         self._collection = collection
         self._database = collection.database
         self._read: tuple[Course, list[tuple[int, str]]] | None = None
+        self._places: tuple[Course, dict[int, int]] | None = None
 
     def search(self, query: str = "", *, wait: bool = True) -> list[int]:
         """The cards that match every term, in the order in which they were added.
@@ -117,6 +118,19 @@ class Browser:
             matches = select(search.c.rowid).where(search.c.text.match(" AND ".join(phrases)))
             conditions.append(cards.c.id.in_(matches))
         return sorted(self._database.integers(cards.c.id, cards.c.topic.is_not(None), *conditions))
+
+    def in_course_order(self, numbers: Sequence[int]) -> list[int]:
+        """Deck by deck as the home screen lists them, and within a deck topic by topic."""
+        course = self._collection.course
+        if self._places is None or self._places[0] is not course:
+            decks = {deck: place for place, deck in enumerate(course.deck_order())}
+            topics = sorted(course.topics.values(), key=lambda topic: decks[topic.deck])
+            grouped = select(cards.c.topic, func.json_group_array(cards.c.id)).group_by(cards.c.topic)
+            members = {topic: json.loads(found) for topic, found in self._database.rows(grouped)}
+            places = {card: place for place, t in enumerate(topics) for card in members.get(t.number, ())}
+            self._places = (course, places)
+        places = self._places[1]
+        return sorted(numbers, key=lambda card: places.get(card, len(places)))
 
     def rows(self, numbers: Sequence[int]) -> list[Row]:
         """One page of what `search` found. A card that has gone dormant since is left out."""

@@ -75,6 +75,11 @@ class Course:
         self.topics = {topic.key: topic for topic in _needs_first(found)}
         self.by_number = {topic.number: topic for topic in found.values()}
 
+    def deck_order(self) -> list[str]:
+        """The learner's own decks, then the bundled ones, each in the order in which they are learnt."""
+        learnt = (topic.deck for topic in self.topics.values())
+        return sorted(dict.fromkeys((*learnt, *self.decks)), key=lambda deck: self.decks[deck].bundled)
+
     def active(self) -> Scope:
         return Scope(tuple(topic.number for topic in self.topics.values() if topic.active))
 

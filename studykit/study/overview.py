@@ -114,7 +114,6 @@ def today(collection: "Collection", queue: DayQueue) -> Today:
 
 
 def decks(collection: "Collection") -> list[DeckStanding]:
-    """The learner's own decks, then the bundled ones, each in the order in which they are learnt."""
     course, day = collection.course, collection.day()
     room = max(0, collection.settings.new_limit - collection.log.totals(day).new)
     tallies = _tallies(collection, day)
@@ -128,7 +127,7 @@ def decks(collection: "Collection") -> list[DeckStanding]:
             TopicStanding(topic.key, topic.title, topic.active, *figures, topic, ready)
         )
     standings = []
-    for deck in sorted(dict.fromkeys((*by_deck, *course.decks)), key=lambda deck: course.decks[deck].bundled):
+    for deck in course.deck_order():
         topics = by_deck.get(deck, [])
         count, seen, due, unseen = (
             sum(getattr(topic, name) for topic in topics) for name in ("cards", "seen", "due", "unseen")

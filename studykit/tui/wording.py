@@ -5,7 +5,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from studykit.marking.key import Key
-from studykit.problems.variant import Variant
+from studykit.problems.variant import Variant, VariantPart
 from studykit.study.attempt import Answered
 from studykit.study.memory import Rating
 from studykit.text import counted
@@ -43,9 +43,12 @@ def verdict_word(answer: Answered) -> str:
     return "Correct" if answer.verdict.status == "correct" else "Incorrect"
 
 
-def answer_name(key: Key) -> str:
-    """In Markdown: the author's label, or the name as it would be written. A choice's name means nothing."""
-    if key.label or key.options:
+def answer_name(key: Key, part: VariantPart) -> str:
+    """In Markdown: the author's label, or else the variable's name where that tells the learner something.
+
+    It does when it sets the answer apart from others in its part, or lists a formula's arguments.
+    """
+    if key.label or key.options or (len(part.keys) == 1 and not key.arguments):
         return key.label
     from studykit.expr.latex import name_latex
 

@@ -28,9 +28,13 @@ async def test_planning_for_an_exam_until_it_has_passed(start, deck, clock):
         await user.press("escape", "escape")
         await user.sees("Following your plan for the exam in 4 days")
         clock.skip(5)
+        await user.press("s", "escape")
+        await user.sees("Your exam on 6 March has passed", "Press e")
         await user.press("e")
         await user.sees("has passed")
-        await user.press("x", "escape", "enter")
+        await user.press("x", "escape")
+        assert "has passed" not in user.screen
+        await user.press("enter")
         await user.sees("Front a0?")
 
 
@@ -63,7 +67,8 @@ async def test_placement_marks_a_problem(start, deck):
     deck(a=BOTTLES, b="# Later\nneeds: a\n")
     async with start() as user:
         await user.press("c", "enter")
-        await user.sees("Find the mean excess", "d =")
+        await user.sees("Find the mean excess", "Type a number", "I don't know")
+        assert "Show me" not in user.screen
         await user.answer(user.key.text)
         await user.sees("Correct")
         await user.press("enter")
@@ -74,10 +79,10 @@ async def test_a_mock_exam_gives_nothing_away_and_survives_a_quit(start, deck, c
     deck(a=BOTTLES)
     async with start() as user:
         await user.press("m", "enter")
-        await user.sees("Question 1 of 1", "30:00 left", "d =")
+        await user.sees("Question 1 of 1", "30:00 left", "Type a number", "Leave blank", "esc Pause")
         await user.press("ctrl+t")
         await user.answer("1.25")
-        await user.sees("Given d = 1.25", "w =")
+        await user.sees("Given 1.25", "How much is wasted")
         clock.skip(1 / 1440)
         await user.sees("29:00 left")
         await user.press("ctrl+c")
@@ -85,7 +90,7 @@ async def test_a_mock_exam_gives_nothing_away_and_survives_a_quit(start, deck, c
     async with start() as user:
         await user.sees("A mock exam is under way")
         await user.press("m", "enter")
-        await user.sees("Given d = 1.25", "29:00 left", "w =")
+        await user.sees("Given 1.25", "29:00 left", "How much is wasted")
         await user.answer("125")
         for secret in ("orrect", "Hint", "secret topic", "The mean is", "follows"):
             assert secret not in user.screen
@@ -109,7 +114,7 @@ async def test_time_running_out_takes_what_is_typed(start, deck, clock):
         await user.press("ctrl+g")
         clock.skip(1)
         await user.press("escape")
-        await user.sees("1 of 12 marks", "30:00 of 30 minutes used", "Left blank")
+        await user.sees("1 of 12 marks", "30:00 of 30 minutes used", "Left blank Answer")
 
 
 async def test_what_cannot_be_done_yet_is_explained(start):

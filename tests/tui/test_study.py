@@ -162,7 +162,7 @@ async def test_resizing_and_help_keep_what_was_typed(deck, start):
         await user.sees("Hint", "Another like this", "Suspend")
         await user.press("escape")
         await user.pilot.resize_terminal(60, 20)
-        await user.sees("d = 12.5")
+        await user.sees("Answer 12.5")
 
 
 async def test_the_calculator_holds_the_data_but_not_the_procedure(deck, start):
@@ -221,7 +221,7 @@ async def test_a_doubtful_variant_is_flagged_and_copied_while_typing(deck, start
         await user.command("Copy id")
         assert user.app.clipboard == f"course/bottles --seed {seed}"
         assert [flag.seed for flag in user.app.collection.cards.flags()] == [seed]
-        await user.sees("d = 4.2")
+        await user.sees("Answer 4.2")
 
 
 async def test_more_new_cards_can_be_had_past_the_limit(deck, start, opened):

@@ -103,12 +103,13 @@ In the list, Space selects cards, so that a flag, a tag, burying or suspending a
             self._find(None, 0)
 
     def _find(self, card: int | None, cursor: int | None = None) -> None:
-        query = self._search.value
+        browser = self.collection.browser
         try:
-            self.found, self._search.border_subtitle = self.collection.browser.search(query, wait=False), None
+            self.found = browser.in_course_order(browser.search(self._search.value, wait=False))
         except StudykitError as error:
             self._search.border_subtitle = words(str(error), "$warning")
             return
+        self._search.border_subtitle = None
         self._fetched.clear()
         self._rows.reset(len(self.found), self.found.index(card) if card and card in self.found else cursor)
 
@@ -190,7 +191,8 @@ In the list, Space selects cards, so that a flag, a tag, burying or suspending a
     def action_filter(self) -> None:
         terms = [f"is:{state}" for state in STATES]
         terms += [
-            f'deck:"{deck}"' if " " in deck else f"deck:{deck}" for deck in self.collection.course.decks
+            f'deck:"{deck}"' if " " in deck else f"deck:{deck}"
+            for deck in self.collection.course.deck_order()
         ]
 
         def add(index: int) -> None:

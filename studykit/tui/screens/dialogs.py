@@ -64,6 +64,13 @@ class Reader(Dialog[None]):
         yield Page(self._passages, focusable=True)
 
 
+class Reply(Input):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit", "Save")]
+
+    def __init__(self, value: str, max_length: int = 0) -> None:
+        super().__init__(value, max_length=max_length, classes="box field")
+
+
 class Ask(Dialog[str]):
     def __init__(self, heading: str, explanation: str, value: str = "") -> None:
         super().__init__(heading)
@@ -71,7 +78,7 @@ class Ask(Dialog[str]):
 
     def body(self) -> ComposeResult:
         yield Static(words(self._explanation, MUTED))
-        yield Input(self._value, classes="box field")
+        yield Reply(self._value)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()

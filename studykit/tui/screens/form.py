@@ -12,7 +12,7 @@ from textual.widgets import Input, Static
 from studykit.errors import StudykitError
 from studykit.study.dates import read_minutes
 from studykit.tui.app import Place
-from studykit.tui.screens.dialogs import Dialog
+from studykit.tui.screens.dialogs import Dialog, Reply
 from studykit.tui.widgets.bars import MUTED, KeyBar, TitleBar, words
 from studykit.tui.widgets.page import Page, Passage
 from studykit.tui.widgets.rows import Rows, cell
@@ -35,7 +35,7 @@ class Form(Place):
     def __init__(self, title: str) -> None:
         super().__init__()
         self.bar = TitleBar(title)
-        self.rows = Rows(self._draw).add_class("box")
+        self.rows = Rows(self._draw).add_class("box", "menu")
         self.page = Page().add_class("report")
         self._entries: Sequence[Entry] = ()
 
@@ -89,7 +89,7 @@ class Insist(Dialog[None]):
 
     def body(self) -> ComposeResult:
         yield Static(words(self._explanation, MUTED))
-        yield Input(self._value, max_length=200, classes="box field")
+        yield Reply(self._value, max_length=200)
         yield self._objection
 
     def on_input_submitted(self, event: Input.Submitted) -> None:

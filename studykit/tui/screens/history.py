@@ -32,9 +32,8 @@ def history_of(collection: Collection, row: Row) -> Reader:
         line = cell(review.rating or "moved", 7, "bold") + words(" · ".join(notes), MUTED)
         passages.append(Passage(line, cell(str(review.day), 12), joined=True))
         for name, typed, status in review.typed:
-            given = (
-                f"{name}: shown" if typed is None else f"{name} = {re.sub('#(?=[0-9])', 'option ', typed)}"
-            )
+            given = "shown" if typed is None else re.sub("#(?=[0-9])", "option ", typed)
+            given = f"{name}: {given}" if len(review.typed) > 1 else given
             mark = "✓ " if status == "correct" else "✗ "
             passages.append(Passage(words(given), cell(mark, 21, right=True), joined=True))
     return Reader("Card history", passages)

@@ -170,6 +170,11 @@ Space takes a deck or a topic out of Today, or puts it back."""
             line = f"Following your plan for the exam {days_to(exam.date, collection.date())}."
             waiting = collection.plan.waiting()
             lines.append(f"{line} Other decks have {waiting:,} due." if waiting else line)
+        elif (exam := collection.plan.exam) and exam.date < collection.date():
+            lines.append(
+                f"Your exam on {exam.date.day} {exam.date:%B} has passed, and Today is back to normal."
+            )
+            lines.append("Press e to plan for another, or to remove the plan.")
         if collection.mock.under_way:
             lines.append("A mock exam is under way. Press m to carry on.")
         return words("".join(f"\n{line}" for line in lines), "$primary")

@@ -44,7 +44,7 @@ Escape stops the clock and keeps the paper."""
     def __init__(self, paper: Paper) -> None:
         super().__init__()
         self.paper = paper
-        self.view = QuestionView(self.action_next, self._changed, feedback=False)
+        self.view = QuestionView(self.action_next, self._changed, feedback=False, giving_up="skip")
         self._index = next(iter(paper.unfinished), 0)
         self._bar = TitleBar("Mock exam")
 

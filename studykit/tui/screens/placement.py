@@ -110,7 +110,7 @@ think of the answer, press Enter, and say whether you knew it. Escape keeps your
 
     def __init__(self, check: Check) -> None:
         super().__init__()
-        self.view = QuestionView(self._proceed, self._changed)
+        self.view = QuestionView(self._proceed, self._changed, giving_up="admit")
         self._check = check
         self._probe: Probe | None = None
         self._bar = TitleBar("Placement")

@@ -82,6 +82,9 @@ The scheduler aims for the target that is in the settings.
                 self._measure()
         self._map.reset(len(self._map_rows))
         self._slips.reset(len(self._figures.slips))
+        # What is said of a row stays close below the list, however tall the screen.
+        for rows in (self._map, self._slips):
+            rows.styles.max_height = rows.count + 1
         self.action_show(self._tab)
 
     def on_resize(self) -> None:
@@ -121,7 +124,7 @@ The scheduler aims for the target that is in the settings.
             heading("Activity", f"{done} · streak of {counted(figures.streak, 'day')}"),
             *(Passage(line, joined=True) for line in charts.calendar(per_day, self.collection.date(), width)),
             heading("Coming due", ahead),
-            *(Passage(line, joined=True) for line in bars),
+            *(Passage(line, joined=True) for line in bars if any(figures.forecast)),
         ]
 
     def _topic(self) -> TopicStanding | None:
@@ -153,6 +156,8 @@ The scheduler aims for the target that is in the settings.
             if topic := self._topic():
                 seen = f"{topic.mastery:.0%} mastered · {topic.seen:,} of {counted(topic.cards, 'card')} seen"
                 passages = [heading(topic.title), Passage(words(seen), joined=True), *passages]
+            else:
+                passages = [Passage(words("No topics yet. Each one will have a square here.", MUTED))]
         elif self._figures.slips:
             slip = self._figures.slips[self._slips.cursor]
             passages = [heading("", slip.id), Passage(slip.message, joined=True)]

@@ -75,7 +75,7 @@ class SettingsScreen(Place):
 
     def __init__(self) -> None:
         super().__init__()
-        self._rows = Rows(self._draw).add_class("box")
+        self._rows = Rows(self._draw).add_class("box", "menu")
         self._about = Static(classes="caption about")
 
     def compose(self) -> ComposeResult:
@@ -87,7 +87,9 @@ class SettingsScreen(Place):
         yield KeyBar()
 
     def on_screen_resume(self) -> None:
-        self._rows.reset(len(self._entries()))
+        count = len(self._entries())
+        self._rows.styles.height = count + 2
+        self._rows.reset(count)
 
     def _entries(self) -> list[Entry]:
         settings = self.collection.settings

@@ -138,15 +138,22 @@ While you are typing, letters go into your answer: use the Ctrl keys, or Ctrl+P 
         ratings = self._earlier + self.sitting.ratings
         standing = None if selectors is None else collection.today(*selectors)
         lines = wording.closing(ratings, standing, collection.date())
-        self._limited = selectors is not None and self._with_more().counts.new > 0
+        self._limited = selectors is not None and self._has_more()
         if self._limited:
             lines.append(f"Today's new cards are done. Press m for up to {MORE_NEW_CARDS} more.")
+        if not collection.course.topics:
+            lines = ["There are no cards yet. Go back, and press a to add one or i to import a deck."]
         title = "✓ All done" if ratings else "Nothing to study here just now"
         passages = [Passage(words(title, "bold $success")), *(Passage(words(line)) for line in lines)]
         passages += [
             Passage(words(str(fault), "$warning")) for _, fault in collection.stock.failures.values()
         ]
         self.view.read(passages, key_hint("Enter", "enter", "Back") + "   " + key_hint("q", "q", "Quit"))
+
+    def _has_more(self) -> bool:
+        more = self._with_more()
+        # Polling passes over the problems that have failed, which still count as new.
+        return more.poll() is not None and more.counts.new > 0
 
     def _with_more(self) -> Sitting:
         introduced = self.collection.log.totals(self.collection.day()).new

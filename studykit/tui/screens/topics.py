@@ -40,16 +40,18 @@ class PickTopics(Dialog[tuple[str, ...]]):
     def __init__(self, collection: Collection, selectors: Sequence[str]) -> None:
         super().__init__("Topics")
         course = self._course = collection.course
-        self._decks: dict[str, list[str]] = {}
+        decks: dict[str, list[str]] = {deck: [] for deck in course.deck_order()}
         for topic in course.topics.values():
-            self._decks.setdefault(topic.deck, []).append(topic.key)
+            decks[topic.deck].append(topic.key)
+        self._decks = {deck: keys for deck, keys in decks.items() if keys}
         self._ticked = {course.by_number[n].key for n in course.select(selectors).topics if selectors}
         self._unfolded = set(self._decks) if len(self._decks) == 1 else set[str]()
         self._shown: list[tuple[str, str | None]] = []
         self._rows = Rows(self._draw)
 
     def body(self) -> ComposeResult:
-        yield Static(words("Tick what the exam covers, or nothing for every active topic.", MUTED))
+        advice = "Tick what the exam covers, or nothing for every active topic."
+        yield Static(words(advice if self._decks else "There are no topics yet.", MUTED))
         yield self._rows
 
     def on_mount(self) -> None:

@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.widgets import Input, OptionList, Static
 
 from studykit.marking.key import Key
+from studykit.problems.variant import VariantPart
 from studykit.render.terminal import render_math
 from studykit.tui.screens.dialogs import Menu
 from studykit.tui.widgets.bars import MUTED, words
@@ -44,7 +45,10 @@ class Options(Menu):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "answer", "Answer"),
         Binding("space", "tick", "Tick"),
-        *(Binding(str(number), f"pick({number - 1})", show=False) for number in range(1, 10)),
+        *(
+            Binding(f"{index + 1},{letter},{letter.upper()}", f"pick({index})", show=False)
+            for index, letter in enumerate("abcdefghi")
+        ),
     ]
 
     def __init__(self, entered: Callable[[str], None]) -> None:
@@ -52,6 +56,10 @@ class Options(Menu):
         self._entered = entered
         self._key = Key("", "choice", "")
         self._ticked: set[int] = set()
+
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        """A letter typed here is meant as an answer, and must not bury, flag or give up on the card."""
+        return character is not None and character.isalpha()
 
     def offer(self, key: Key) -> None:
         self._key, self._ticked = key, set()
@@ -119,9 +127,9 @@ class AnswerBox(Vertical):
         yield self.options
         yield self._note
 
-    def ask(self, key: Key) -> None:
+    def ask(self, key: Key, part: VariantPart) -> None:
         self.key, self._objection = key, None
-        self._label.update(words(answer_label(key), "bold $primary"))
+        self._label.update(words(answer_label(key, part) or "Answer ", "bold $primary"))
         self._row.display = bool(key.label or not key.options)
         self.line.display, self.options.display = not key.options, bool(key.options)
         if key.options:

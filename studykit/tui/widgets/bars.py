@@ -80,6 +80,10 @@ class KeyBar(Widget):
             if binding.show and enabled:
                 (general if node is self.app else own).setdefault(binding.action, binding)
         right = Content("  ").join(map(self._hint, general.values()))
+        needed = sum(self._hint(b).cell_length + 2 for b in own.values() if b.group is not IF_ROOM)
+        if general and needed + right.cell_length > self.size.width:
+            # The screen's own keys matter more than the palette's. Help stays.
+            right = self._hint(next(iter(general.values())))
         room = self.size.width - right.cell_length
         ranked = sorted(own.values(), key=lambda binding: binding.group is IF_ROOM)
         # What does not fit is left out whole; help lists it.

@@ -29,6 +29,9 @@ SPAN_STYLES = {
 FIGURE_COLOURS = ("primary", "warning", "success", "accent", "error", "secondary")
 FIGURE_HEIGHT = 13
 NO_MARGIN = Content()
+# Most cards fit in a snug page of the least height, so going from one to the next needs no new layout.
+_LEAST_SNUG_HEIGHT = 8
+_TALL_SCREEN = 30
 
 
 class Passage(NamedTuple):
@@ -76,6 +79,10 @@ def lay_out(passage: Passage, width: int) -> list[Content | Figure]:
     return rows
 
 
+def _height(rows: Iterable[Content | Figure]) -> int:
+    return sum(FIGURE_HEIGHT if isinstance(row, Figure) else 1 for row in rows)
+
+
 def as_content(passages: Iterable[Passage], width: int) -> Content:
     """For places too small for a figure, which is described instead."""
     rows = (row for passage in passages for row in lay_out(passage, width))
@@ -118,17 +125,24 @@ class FigureView(Vertical):
 
 
 class Page(ScrollableContainer, can_focus=False):
-    """Lines too wide to wrap make it scroll sideways, so nothing is cut off."""
+    """Lines too wide to wrap make it scroll sideways, so nothing is cut off.
+
+    On a tall screen a `snug` page is no taller than its text, which keeps what follows it close.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j", "scroll_down", show=False),
         Binding("k", "scroll_up", show=False),
     ]
 
-    def __init__(self, passages: Sequence[Passage] = (), *, focusable: bool = False) -> None:
+    def __init__(
+        self, passages: Sequence[Passage] = (), *, focusable: bool = False, snug: bool = False
+    ) -> None:
         super().__init__()
         self.can_focus = focusable
         self._passages = passages
+        self._snug = snug
+        self._limit: int | None = None
         self._top = 0
         self._width = self._offset = 0
         self._resting, self._fits = True, False
@@ -179,14 +193,23 @@ class Page(ScrollableContainer, can_focus=False):
             if rows and not passage.joined:
                 rows.append(Content())
             if index == self._top:
-                offset = sum(FIGURE_HEIGHT if isinstance(row, Figure) else 1 for row in rows)
+                offset = _height(rows)
             rows += lay_out(passage, self._width)
+        if self._snug:
+            self._limit_height(_height(rows))
         self._place(rows)
         self._offset, self._resting = offset, True
         if offset:
             self.call_after_refresh(self._rest_at_offset)
         else:
             self.scroll_to(0, 0, animate=False, immediate=True)
+
+    def _limit_height(self, rows: int) -> None:
+        # The spare row is for a horizontal scrollbar.
+        limit = max(rows + 1, _LEAST_SNUG_HEIGHT) if self.screen.size.height > _TALL_SCREEN else None
+        # Textual lays the screen out again even when None replaces None.
+        if limit != self._limit:
+            self.styles.max_height = self._limit = limit
 
     def _place(self, rows: list[Content | Figure]) -> None:
         """Most pages are one run of text, which goes into a widget that is already mounted."""

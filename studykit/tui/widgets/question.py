@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import TYPE_CHECKING, ClassVar, Literal, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -32,7 +32,7 @@ class QuestionView(Container, can_focus=True):
 
     `changed` is called after each step of an attempt; once `finished`, the screen may `offer` what comes
     next. `proceed` is called when Enter is pressed on a text or a finished attempt. Without `feedback`
-    there are no hints, verdicts or solutions, as in an exam.
+    there are no hints, verdicts or solutions, as in an exam. `giving_up` chooses the words for Ctrl+S.
     """
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -41,6 +41,7 @@ class QuestionView(Container, can_focus=True):
         Binding("h,ctrl+t", "hint", "Hint", id="question.hint", tooltip="One at a time; lowers the rating"),
         Binding("s,ctrl+s", "show", "Show me", id="question.show", tooltip="Give up on this part"),
         Binding("ctrl+s", "skip", "Leave blank"),
+        Binding("ctrl+s", "admit", "I don't know"),
         Binding(
             "tab", "calculator", "Calculator", id="question.calculator", tooltip="Holds the problem's data"
         ),
@@ -57,11 +58,13 @@ class QuestionView(Container, can_focus=True):
         changed: Callable[[], None] = lambda: None,
         *,
         feedback: bool = True,
+        giving_up: Literal["show", "skip", "admit"] = "show",
     ) -> None:
         super().__init__()
         self.attempt: Attempt | None = None
-        self.page = Page()
+        self.page = Page(snug=True)
         self._proceed, self._changed, self._feedback = proceed, changed, feedback
+        self._giving_up = giving_up
         self._before: Sequence[Passage] = ()
         self._after: Sequence[Passage] = ()
         self._checking: set[int] = set()
@@ -147,7 +150,7 @@ class QuestionView(Container, can_focus=True):
             self.call_next(self._mount_box, self._box)
         elif self._box.is_mounted and self.attempt and (key := self.attempt.key):
             self._prompt.display, self._box.display = False, True
-            self._box.ask(key)
+            self._box.ask(key, self.attempt.part)
             self._box.take_focus()
 
     async def _mount_box(self, box: "AnswerBox") -> None:
@@ -195,8 +198,8 @@ class QuestionView(Container, can_focus=True):
         attempt = self.attempt
         if action == "hint":
             return self._feedback and attempt is not None and attempt.hints_left > 0
-        if action in ("show", "skip"):
-            return attempt is not None and attempt.phase == "answer" and self._feedback == (action == "show")
+        if action in ("show", "skip", "admit"):
+            return attempt is not None and attempt.phase == "answer" and action == self._giving_up
         if action == "calculator":
             return attempt is not None and _is_calculated(attempt.variant)
         return True
@@ -227,7 +230,7 @@ class QuestionView(Container, can_focus=True):
         cast(Attempt, self.attempt).reveal()
         self._step()
 
-    action_skip = action_show
+    action_skip = action_admit = action_show
 
     def action_scroll(self, way: str) -> None:
         getattr(self.page, f"scroll_{way}")(animate=False)

@@ -23,7 +23,10 @@ def cell(text: str | Content, width: int, style: str = "", *, right: bool = Fals
 
 
 class Rows(ScrollView, can_focus=True, inherit_bindings=False):
-    """`draw` takes a row's index and the width. The class `steady` shows the cursor without the focus."""
+    """`draw` takes a row's index and the width. The class `steady` shows the cursor without the focus.
+
+    With the class `menu` one click chooses a row. Otherwise the first click only moves the cursor to it.
+    """
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor"}
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -41,7 +44,7 @@ class Rows(ScrollView, can_focus=True, inherit_bindings=False):
 
     @dataclass
     class Clicked(Message):
-        """A click on the row that already has the cursor."""
+        """A click that chooses the row under the cursor."""
 
         index: int
 
@@ -85,10 +88,11 @@ class Rows(ScrollView, can_focus=True, inherit_bindings=False):
         offset = event.get_content_offset(self)
         if offset is None or (index := offset.y + self.scroll_offset.y) >= self.count:
             return
-        if index == self.cursor and (self._visited or event.chain > 1):
-            self.post_message(self.Clicked(index))
-        else:
+        again = index == self.cursor and (self._visited or event.chain > 1)
+        if not again:
             self.move_to(index)
+        if event.chain == 1 if self.has_class("menu") else again:
+            self.post_message(self.Clicked(index))
         self._visited = True
 
     def render_line(self, y: int) -> Strip:
