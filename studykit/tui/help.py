@@ -37,7 +37,9 @@ def help_for(screen: Screen[Any]) -> Reader:
     rows = {}
     for _, binding in _bindings(screen):
         keys = _keys(screen, binding)
-        meaning = words(binding.description) + words(f"  {binding.tooltip}".rstrip(), MUTED)
+        meaning = words(binding.description) + words(
+            f" · {binding.tooltip}" if binding.tooltip else "", MUTED
+        )
         rows[keys, binding.description] = Passage(meaning, cell(keys, 13, "bold $primary"), joined=True)
     heading = Content.styled("Keys", "bold $primary") + words("  ^ means Ctrl", MUTED)
     return Reader("Help", [Passage(screen.HELP or ""), Passage(heading), *rows.values()])

@@ -207,6 +207,7 @@ async def test_without_colour_the_highlighted_option_still_stands_out(start, mon
         segments = [segment for strip in user.app.screen._compositor.render_strips() for segment in strip]
         assert {s.style.color.name for s in segments if s.style and s.style.color} <= {"default"}
         assert "".join(s.text for s in segments if s.style and s.style.underline).split()[0] == "Everything"
+        assert "Settings" not in user.screen
 
 
 async def test_hasty_keys_in_the_palette_and_in_dialogs_do_no_harm(deck, start):
