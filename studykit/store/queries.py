@@ -59,7 +59,9 @@ def _each(name: str) -> Select[Any]:
 
 
 def _add(table: Table, *omitted: str) -> Insert:
-    return insert(table).values({name: _NEXT for name in table.c.keys() if name not in omitted})  # noqa: SIM118
+    # Unless it is inline, SQLAlchemy adds RETURNING, for which SQLite makes a temporary table each time.
+    names = [name for name in table.c.keys() if name not in omitted]  # noqa: SIM118
+    return insert(table).inline().values(dict.fromkeys(names, _NEXT))
 
 
 _day, _limit = _given("day"), _given("limit")

@@ -20,7 +20,7 @@ SELECT state.value FROM state WHERE state."key" = ?
 """
 
 SET_STATE = """
-INSERT OR REPLACE INTO state ("key", value) VALUES (?, ?) RETURNING "key"
+INSERT OR REPLACE INTO state ("key", value) VALUES (?, ?)
 """
 
 CLEAR_STATE = """
@@ -198,15 +198,15 @@ UPDATE cards SET missed=?, numbers=? WHERE cards.id = ?
 
 ADD_REVIEW = """
 INSERT INTO reviews (card, number, time, day, rating, milliseconds, practice, seed, typed) VALUES (?, ?, ?, ?,
-?, ?, ?, ?, ?) RETURNING card, number
+?, ?, ?, ?, ?)
 """
 
 ADD_SLIP = """
-INSERT OR IGNORE INTO slips (card, number, name, message) VALUES (?, ?, ?, ?) RETURNING card, number, name
+INSERT OR IGNORE INTO slips (card, number, name, message) VALUES (?, ?, ?, ?)
 """
 
 ADD_UNDO = """
-INSERT INTO undos (card, number, time) VALUES (?, ?, ?) RETURNING card, number
+INSERT INTO undos (card, number, time) VALUES (?, ?, ?)
 """
 
 ADD_TO_DAY = """
