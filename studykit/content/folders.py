@@ -17,7 +17,7 @@ SETTINGS = "deck.toml"
 SUFFIXES = (".md", ".markdown")
 TEXT_SUFFIXES = (*SUFFIXES, ".toml", ".json")  # Any other file in a deck counts as media.
 _UNDECODED = re.compile("[\ud800-\udfff]")
-_KEYS = {"format": int, "title": str, "description": str, "order": list}
+_KEYS = {"format": int, "title": str, "description": str, "number": int, "order": list}
 _EXAMPLES = {int: "1", str: '"Some text"', list: '["first-topic", "second-topic"]'}
 
 
@@ -69,7 +69,7 @@ def deck_at(path: Path, *, bundled: bool = False) -> Deck:
             message = f"`order` lists {entry}, but there is no {entry}.md here.{suggestion(entry, stems)}"
             faults.append(_fault(path / SETTINGS, entry, message))
     title, description = settings.get("title", ""), settings.get("description", "")
-    return Deck(name, title, description, files, bundled, tuple(faults))
+    return Deck(name, title, description, files, bundled, tuple(faults), settings.get("number", 0))
 
 
 def _well_named(files: list[DeckFile]) -> tuple[tuple[DeckFile, ...], tuple[Fault, ...]]:

@@ -123,6 +123,7 @@ class Deck(NamedTuple):
     files: tuple[DeckFile, ...]
     bundled: bool = False
     faults: tuple[Fault, ...] = ()
+    number: int = 0  # Its place in a course, if `deck.toml` gives one.
 
 
 class Contents(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from studykit.content.library import Library
-from studykit.content.model import Fault, Topic
+from studykit.content.model import Deck, Fault, Topic
 from studykit.store import sql
 from studykit.store.database import Database, array
 
@@ -72,7 +72,7 @@ class Course:
                 found[key] = CourseTopic(
                     label, key, deck.id, title, tuple(needs), lesson, path.parent, root, not paused, number
                 )
-        self.topics = {topic.key: topic for topic in _needs_first(found)}
+        self.topics = {topic.key: topic for topic in _needs_first(found, self.decks)}
         self.by_number = {topic.number: topic for topic in found.values()}
 
     def deck_order(self) -> list[str]:
@@ -120,13 +120,13 @@ class Course:
         return list(groups.values())
 
 
-def _needs_first(found: dict[str, CourseTopic]) -> Iterator[CourseTopic]:
+def _needs_first(found: dict[str, CourseTopic], decks: dict[str, Deck]) -> Iterator[CourseTopic]:
     """The decks' own order, but for prerequisites pulled forward. A cycle is broken where it is entered."""
-    # Decks go by how much they build on, so that the course does not open with the alphabet's first.
+    # A deck with no number goes by how much it builds on, and not by the alphabet.
     below = {topic.deck: set[str]() for topic in found.values()}
     for topic in found.values():
         below[topic.deck] |= {found[need].deck for need in topic.needs if need in found} - {topic.deck}
-    depth = {deck: len(_reach(deck, below)) for deck in below}
+    depth = {deck: decks[deck].number or len(_reach(deck, below)) for deck in below}
     entered: set[str] = set()
     for start in sorted(found.values(), key=lambda topic: depth[topic.deck]):
         stack = [(start, False)]

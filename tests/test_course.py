@@ -1,0 +1,46 @@
+"""The bundled course as a whole. `studykit check` proves its keys."""
+
+import re
+from itertools import groupby
+
+from rich.cells import cell_len
+
+from studykit import Collection
+from studykit.content import cloze
+from studykit.content.library import Library
+from studykit.problems.generate import generate
+from studykit.render.terminal import plain
+
+LIBRARY = Library(None)
+COURSE = LIBRARY.select()
+
+
+def test_decks_come_in_the_order_of_their_numbers(home):
+    with Collection(home) as collection:
+        order = collection.course.deck_order()
+    assert [LIBRARY.decks[deck].number for deck in order] == list(range(1, len(order) + 1))
+
+
+def test_every_topic_has_a_lesson_three_cards_and_a_problem():
+    kinds = {topic: [item.kind for item in own] for topic, own in groupby(COURSE.items, lambda i: i.topic)}
+    for topic in COURSE.topics:
+        assert topic.lesson and kinds[topic.id].count("card") >= 3 and "problem" in kinds[topic.id], topic.id
+
+
+def texts():
+    yield from ((topic.id, topic.lesson) for topic in COURSE.topics)
+    for item in COURSE.items:
+        for card in [cloze.resolve(item, number) for number in item.clozes] or [item]:
+            variant = generate(card, 1)
+            yield item.id, variant.stem
+            for part in variant.parts:
+                keys = [text for key in part.keys for text in (key.prompt, key.display, *key.options)]
+                slips = [slip.message for key in part.keys for slip in key.slips]
+                yield from ((item.id, text) for text in (part.front, part.back, *part.hints, *keys, *slips))
+
+
+def test_everything_fits_80_columns_with_no_raw_markup():
+    for name, text in texts():
+        shown = plain(text, 74)  # What the app's margins leave.
+        assert max(map(cell_len, shown.split("\n"))) <= 74, name
+        assert not re.search(r"\\[a-zA-Z]|\$|@\{|\{\{c\d", shown), (name, shown)
