@@ -67,6 +67,7 @@ class Database:
     def __init__(self, home: Path) -> None:
         self.home = home
         self.path = home / FILE_NAME
+        self._name = os.fsencode(self.path)  # Converted once, since each transaction looks the file up.
         self.writing = _Transaction(self)
         self.closed = False
         if sqlite3.sqlite_version_info < (3, 35):
@@ -173,7 +174,7 @@ class Database:
     def refuse_moved_file(self) -> None:
         """SQLite would go on writing to a file that has been deleted, replaced or set aside."""
         try:
-            if self.closed or os.path.samestat(self._file, os.stat(self.path)):
+            if self.closed or os.path.samestat(self._file, os.stat(self._name)):
                 return
         except OSError:
             pass

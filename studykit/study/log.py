@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
+from studykit.bulk import make
 from studykit.errors import StaleError
 from studykit.store import sql
 from studykit.store.database import Database
@@ -78,8 +79,9 @@ class Log:
         problem, practice = +(kind == "problem"), +(question.reason == "practice")
         tested = +(not practice and before.last_day is not None and before.last_day < day)
         new = +(not practice and before.due is None)
-        totals = Totals(
-            1 - practice, practice, 0, new, tested, tested * (grade > 1), spent, problem, problem * spent
+        recalled = tested * (grade > 1)
+        totals = make(
+            Totals, (1 - practice, practice, 0, new, tested, recalled, spent, problem, problem * spent)
         )
         self._schedule(question, after, question.version)
         marks = None
@@ -99,7 +101,7 @@ class Log:
                 # A message may quote the variant's numbers, so a slip goes by its place in the item.
                 run(sql.ADD_SLIP, card, number, str(slip.line - question.item.line), slip.message)
         run(sql.ADD_TO_DAY, day, *totals)
-        return Receipt(question, day, totals, marks)
+        return make(Receipt, (question, day, totals, marks))
 
     def withdraw(self, receipt: Receipt, version: int, now: int) -> None:
         """Call within a transaction. `version` is the one that the card should have by now."""

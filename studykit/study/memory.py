@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from studykit.bulk import make
 from studykit.errors import StudykitError
 from studykit.study.forgetting import Forgetting
 
@@ -50,7 +51,7 @@ class Scheduler:
             stability, difficulty = self._model.after(memory.stability, memory.difficulty, elapsed, grade)
         interval = 0 if grade == 1 else _spread(self.interval(stability), card + memory.reps)
         lapses = memory.lapses + (grade == 1 and elapsed > 0)
-        return Memory(today + interval, today, stability, difficulty, memory.reps + 1, lapses)
+        return make(Memory, (today + interval, today, stability, difficulty, memory.reps + 1, lapses))
 
     def interval(self, stability: float) -> int:
         """The days until recall falls to the target."""

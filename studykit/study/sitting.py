@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
+from studykit.bulk import make
 from studykit.errors import StaleError, StudykitError
 from studykit.problems.variant import Variant, VariantPart
 from studykit.study.attempt import Attempt
@@ -102,7 +103,7 @@ class Sitting:
         day, practice = collection.day(now), question.reason == "practice"
         before = question.memory
         after = before if practice else collection.scheduler.review(before, grade, day, question.card)
-        entry = Entry(question.card, question.reason, question.item.kind == "problem")
+        entry = make(Entry, (question.card, question.reason, question.item.kind == "problem"))
         try:
             with collection.database.writing:
                 writes = collection.database.driver.total_changes
@@ -124,9 +125,10 @@ class Sitting:
         retry = None
         if grade == 1:
             self._queue.retry(retry := entry._replace(reason="practice" if practice else "again"))
-        self._rated.append(_Rated(entry, retry, RATINGS[grade - 1], receipt, unbroken))
+        self._rated.append(make(_Rated, (entry, retry, RATINGS[grade - 1], receipt, unbroken)))
         leech = after.lapses > before.lapses and after.lapses >= collection.settings.leech_lapses
-        return Outcome(RATINGS[grade - 1], None if practice else date.fromordinal(after.due or day), leech)
+        due = None if practice else date.fromordinal(after.due or day)
+        return make(Outcome, (RATINGS[grade - 1], due, leech))
 
     def undo(self) -> Question | None:
         """Withdraw the latest rating, and return its question, which comes next. None if there is none."""

@@ -31,6 +31,10 @@ def test_the_compiled_statements_are_current():
     assert stored == queries.compiled() | {"REVISION": tables.REVISION}, "python -m studykit.store.queries"
 
 
+def test_no_compiled_insert_pays_for_returning_its_key():
+    assert [name for name, text in queries.compiled().items() if "RETURNING" in text] == []
+
+
 def test_the_first_built_statement_leaves_an_open_transaction_alone(home):
     Collection(home, bundled=None).close()
     with Collection(home, bundled=None) as collection:
