@@ -50,6 +50,8 @@ _LATEST = 32_000_000_000_000  # About the year 2984, which every platform can co
 _BATCH = 100_000  # Reviews at a time, which bounds the memory.
 _NO_REVIEWS = np.empty((0, 3), np.int64)
 
+_Key = tuple[str, int]  # An item's id, and a cloze.
+
 
 @dataclass(slots=True)
 class _Target:
@@ -106,25 +108,36 @@ class HistoryMerge:
         }
         last, present = database.scalar(select(func.max(cards.c.id))) or 0, []
         if last:
-            for name, cloze, *card in self._cards(items.c.name.in_(among({name for name, _ in telling}))):
+            near = self._maybe_here(telling, last)
+            for name, cloze, *card in self._cards(items.c.name.in_(among({name for name, _ in near}))):
                 if history := telling.pop((name, cloze), None):
                     present.append(_target(history, *card))
-            self._moved = self._under_other_ids(telling, {target.card for target in present})
+            self._moved = self._under_other_ids(telling, near, {target.card for target in present})
         present = sorted(present + self._moved, key=attrgetter("card"))
         return [*present, *map(_Target, telling.values(), count(last + 1))]
+
+    def _maybe_here(self, telling: dict[_Key, History], held: int) -> list[_Key]:
+        """Listing the notes of a small collection is quicker than looking up each card of a large import."""
+        if 2 * held > len(telling):
+            return list(telling)
+        notes = {_note(name) for (name,) in self._database.rows(select(items.c.name))}
+        return [key for key in telling if _note(key[0]) in notes]
 
     def _cards(self, condition: Any) -> Sequence[Any]:
         state = cards.c[("id", "version", "suspended", *Memory._fields)]
         query = select(items.c.name, cards.c.cloze, *state).join(cards, cards.c.item == items.c.id)
         return self._database.rows(query.where(condition))
 
-    def _under_other_ids(self, telling: dict[tuple[str, int], History], taken: set[int]) -> list[_Target]:
+    def _under_other_ids(
+        self, telling: dict[_Key, History], near: list[_Key], taken: set[int]
+    ) -> list[_Target]:
         """Take from `telling` the cards that are here already, as their note and first review show.
 
         A deck may be deleted and imported under another name. And a note's second card is cloze 2 of `id` or
         the item `id-2`, which changes with the note's type, or when that cloze is emptied.
         """
-        firsts = {(_note(key[0]), int(h.reviews[0][0])): key for key, h in telling.items() if len(h.reviews)}
+        logs = ((key, telling[key].reviews) for key in near if key in telling)
+        firsts = {(_note(key[0]), int(log[0][0])): key for key, log in logs if len(log)}
         notes = {note for note, _ in firsts}
         kin = {f"{name}-{cloze}" for name, cloze in firsts.values()}
         kin |= {name.rpartition("-")[0] for name, _ in firsts.values()}

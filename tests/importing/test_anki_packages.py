@@ -271,6 +271,21 @@ def test_a_view_in_place_of_a_table_is_not_run(package, collection, tmp_path):
     assert_refused(collection, path, StudykitError, "cannot be read")
 
 
+@pytest.mark.parametrize("deck", [None, "other"])
+def test_a_much_larger_edition_doubles_no_review(anki, collection, home, deck):
+    anki.answer(anki.add("Basic", "old", "card").cards()[0], 3, 3)
+    import_file(collection, anki.export())
+    (old,) = collection.cards.find()
+    if deck:
+        shutil.rmtree(home / "decks/stats")
+    for number in range(6):
+        anki.answer(anki.add("Basic", f"new {number}", "card").cards()[0], 3)
+    assert import_file(collection, anki.export(), deck=deck).reviews == 6
+    assert collection.cards.load(old)
+    assert len(collection.log.history(old)) == 2
+    assert collection.cards.count() == 7
+
+
 def test_no_review_is_doubled_when_its_card_gets_another_id(anki, collection, home):
     note = anki.add("Cloze", "{{c1::a}} {{c2::b}}")
     for card in note.cards():

@@ -23,7 +23,7 @@ _NEW, _SUSPENDED = 0, -1
 _MAX_VALUE_BYTES = 50_000_000
 _LAST_SECOND = 32_503_680_000  # The year 3000.
 _MAX_DAYS = 100_000
-_REVIEWS_AT_ONCE = 100_000
+_REVIEWS_AT_ONCE = 20_000
 
 
 class NoteType(NamedTuple):
@@ -132,16 +132,20 @@ class Database:
 
     def reviews(self) -> dict[int, Integers]:
         """By card, oldest first, as `History` takes them."""
-        card, moment, packed = np.concatenate(list(self._review_columns()), axis=1)
-        order = np.argsort(card, kind="stable")
-        card, packed = card[order], packed[order]
-        rating, kind = packed & 0xFF, packed >> 8 & 0xFF
-        rating[rating > 4] = 0
-        if self._settings.get("schedVer", 1) == 1:
-            # The first scheduler had no Hard button while a card was being learnt.
-            rating += np.isin(kind, (0, 2)) & np.isin(rating, (2, 3))
-        log = np.column_stack((moment[order], rating, np.clip(packed >> 16, 0, 86_400_000)))
-        starts = np.flatnonzero(np.diff(card, prepend=card[:1] - 1))
+        # These grow in place, and each batch is decoded while it is small: fresh memory is the main cost.
+        owners, rows = bytearray(), bytearray()
+        for card, moment, packed in self._review_columns():
+            rating, kind = packed & 0xFF, packed >> 8 & 0xFF
+            rating[rating > 4] = 0
+            if self._settings.get("schedVer", 1) == 1:
+                # The first scheduler had no Hard button while a card was being learnt.
+                rating += np.isin(kind, (0, 2)) & np.isin(rating, (2, 3))
+            owners += card.data
+            rows += np.column_stack((moment, rating, np.clip(packed >> 16, 0, 86_400_000))).data
+        card = np.frombuffer(owners, np.int64)
+        log = np.frombuffer(rows, np.int64).reshape(-1, 3).take(card.argsort(kind="stable"), axis=0)
+        card.sort()
+        starts = np.flatnonzero(np.append(len(card) > 0, card[1:] != card[:-1]))
         spans = pairwise([*starts.tolist(), len(log)])
         return dict(zip(card[starts].tolist(), [log[start:end] for start, end in spans], strict=True))
 

@@ -3,6 +3,7 @@
 import re
 import sqlite3
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import lru_cache
@@ -16,6 +17,7 @@ from studykit.formats.imports.anki_archive import Archive, damage_reported, dama
 from studykit.formats.imports.anki_database import Card, Database, NoteType
 from studykit.formats.imports.anki_template import Template, is_blank
 from studykit.formats.imports.source import Note, Progress, Source, digest
+from studykit.study.intake import History
 
 _OCCLUSION = re.compile(r"\{\{c(\d+)::image-occlusion:[^{}]*\}\}")
 _SPECIAL_FIELDS = {"Tags", "Deck", "Subdeck"}
@@ -60,6 +62,7 @@ class _Reader:
         self._decks = database.decks()
         self._types = database.note_types()
         self._reviews = database.reviews()
+        self._histories: dict[tuple[str, ...], list[History]] = defaultdict(list)
         self._bare = {id_: kind.bare_sides() for id_, kind in self._types.items()}
 
     def read(self, progress: Progress) -> None:
@@ -86,6 +89,9 @@ class _Reader:
             positions += [position or 0] * (len(notes) - len(positions))
         # New cards come up in the order of their file, which should be the order that they had in Anki.
         notes[:] = map(notes.__getitem__, sorted(range(len(notes)), key=positions.__getitem__))
+        # Cards are numbered in this order and stored file by file. SQLite is quickest when the two agree.
+        for deck in sorted(self._histories):
+            self._source.histories += self._histories[deck]
         self._report_lost(cards)
 
     def _report_lost(self, cards: dict[int, list[Card]]) -> None:
@@ -188,7 +194,7 @@ class _Reader:
 
     def _add_history(self, key: str, cloze: int, card: Card) -> None:
         if history := self._database.history(key, cloze, card, self._reviews.get(card.id, ())):
-            self._source.histories.append(history)
+            self._histories[self._deck(card)].append(history)
 
 
 def _masked_area(shape: re.Match[str]) -> str:
