@@ -179,7 +179,7 @@ class FloatSample(Sample):
         # Fresh arrays cost more than the arithmetic, so the usual orders make none.
         total = float(np.einsum(",".join("i" * order) + "->", *[base] * order)) if 0 < order <= 4 else 0.0
         if 1e-250 < abs(total) < 1e250:
-            return Fraction(total) / (self.n * self.scale**order)
+            return Fraction(total) / self.n / Fraction(self.scale) ** order
         unit = 2.0 ** max(math.frexp(max(base.max(), -base.min()))[1], -1000)
         base = base * (1 / unit)
         power = base if order else base * 0 + 1
