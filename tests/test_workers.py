@@ -90,6 +90,36 @@ def test_a_call_into_c_is_killed(monkeypatch):
 
 
 @isolated
+def stick_after_others():
+    for size in (10, 10, 10**15):
+        with time_limit(0.1, "The sum"):
+            sum(range(size))
+
+
+def test_a_call_into_c_is_killed_after_like_limits_that_were_kept(monkeypatch):
+    monkeypatch.setattr(worker, "_LEAST_SECONDS", 0)
+    with pytest.raises(LimitError, match="The sum was stopped"):
+        stick_after_others()
+
+
+@isolated
+def work_for(seconds, limited):
+    until = time.process_time() + seconds
+    with time_limit(0.2):
+        pass
+    while time.process_time() < until:
+        with time_limit(0.2) if limited else suppress():
+            sum(range(1000))
+    return "done"
+
+
+@pytest.mark.parametrize("limited", [True, False])
+def test_a_limit_that_was_kept_does_not_count_against_later_work(monkeypatch, limited):
+    monkeypatch.setattr(worker, "_LEAST_SECONDS", 0)
+    assert work_for(1.6, limited) == "done"
+
+
+@isolated
 def rest():
     with time_limit(0.1):
         time.sleep(0.8)

@@ -5,6 +5,7 @@ import logging
 import os
 import pickle
 from contextlib import chdir
+from threading import Lock
 from traceback import format_exc
 
 from studykit.workers import limits
@@ -16,10 +17,13 @@ requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
 with open(os.devnull, "r+b") as nowhere:
     os.dup2(nowhere.fileno(), 0)
     os.dup2(nowhere.fileno(), 1)
+sending = Lock()
 
 
 def tell(kind: str, content: object) -> None:
-    send(packed(kind, content), replies)
+    message = packed(kind, content)
+    with sending:
+        send(message, replies)
 
 
 class Warnings(logging.Handler):

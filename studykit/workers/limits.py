@@ -2,6 +2,8 @@
 
 A block that overruns is interrupted, so that its callers can say where it was and go on. A long call into C
 cannot be, so the outermost limit is also announced to the worker's owner, who then kills the process.
+To announce each of a run of short, like limits would wake the owner thousands of times a second, so only the
+first is announced at once, and whatever holds after it at the next tick.
 """
 
 import signal
@@ -17,6 +19,7 @@ from studykit.errors import LimitError
 
 POLL_SECONDS = 0.1
 _MAX_GROWTH = 2**30
+_announcing = threading.Lock()
 
 
 class _Expired(BaseException):
@@ -31,6 +34,7 @@ class time_limit:
 
     announce: ClassVar[Callable[["time_limit | None"], None] | None] = None
     entered: ClassVar[list["time_limit"]] = []
+    announced: ClassVar["time_limit | None"] = None
 
     def __init__(self, seconds: float, what: str = "The calculation") -> None:
         self.seconds, self.what = seconds, what
@@ -38,16 +42,13 @@ class time_limit:
 
     def __enter__(self) -> None:
         if time_limit.announce:
-            if not self.entered:
-                time_limit.announce(self)
             self.checked = process_time()
             self.entered.append(self)
+            _announce(unless_alike=True)
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         if time_limit.announce:
             del self.entered[self.entered.index(self) :]
-            if not self.entered:
-                time_limit.announce(None)
         if isinstance(error, _Expired) and error.args == (self,):
             raise self.error() from None
 
@@ -68,10 +69,20 @@ def enforce(announce: Callable[[time_limit | None], None]) -> None:
     threading.Thread(target=_tick, daemon=True).start()
 
 
+def _announce(*, unless_alike: bool = False) -> None:
+    with _announcing:
+        now, last = next(iter(time_limit.entered), None), time_limit.announced
+        alike = now and last and (now.seconds, now.what) == (last.seconds, last.what)
+        if time_limit.announce and now is not last and not (alike and unless_alike):
+            time_limit.announced = now
+            time_limit.announce(now)
+
+
 def _tick() -> None:
     # Windows has no timer signal.
     while True:
         sleep(POLL_SECONDS)
+        _announce()
         if time_limit.entered:
             interrupt_main()
 

@@ -44,6 +44,7 @@ class _Process:
         )
         assert self.child.stdin and self.child.stdout
         self.requests, self.replies = self.child.stdin, listen(self.child.stdout)
+        self.limit: time_limit | None = None
 
     def end(self) -> None:
         self.child.kill()
@@ -62,7 +63,6 @@ class _Process:
 
     def ask(self, request: bytes, deadline: float) -> tuple[str, Any]:
         """The reply to a request. After any exception, the process is of no more use."""
-        limit: time_limit | None = None
         started = None
         with suppress(OSError):
             send(request, self.requests)
@@ -71,14 +71,14 @@ class _Process:
                 if not (message := self.replies.get(timeout=5 * POLL_SECONDS)):
                     break
             except Empty:
-                if limit:
+                if limit := self.limit:
                     started = started or self.cpu_seconds()
                     if self.cpu_seconds() - started > max(limit.seconds, _LEAST_SECONDS):
                         raise limit.error(out_of_time=True) from None
                 continue
             kind, content = pickle.loads(message)
             if kind == "limit":
-                limit, started = content, None
+                self.limit, started = content, None
             elif kind == "warning":
                 warn(content)
             else:
