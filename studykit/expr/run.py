@@ -8,7 +8,7 @@ from typing import Any
 from studykit.errors import ExpressionError, StudykitError
 from studykit.expr.evaluator import Scope, evaluate
 from studykit.expr.operations import truth, vector
-from studykit.expr.script import Script, Slip, Step
+from studykit.expr.script import DRAWS, Script, Slip, Step
 from studykit.expr.show import as_printed
 from studykit.expr.values import Value
 
@@ -47,17 +47,21 @@ class Run:
         return values
 
 
-def start(script: Script, seed: str, printed: Collection[str] = (), kept: int | None = None) -> Run:
+def start(
+    script: Script, seed: str, printed: Collection[str] = (), kept: int | None = None, passed: int = 0
+) -> Run:
     """Run a script, drawing again until every `require` holds. `printed` names take their printed values.
 
     `kept` is the number of the draw to take, whatever any `require` says of it.
+    `passed` is how many draws are already known to fail.
     """
-    steps = script.steps if kept is None else [step for step in script.steps if step.names]
+    # A `require` that draws must still take its numbers from the stream.
+    steps = [step for step in script.steps if kept is None or step.names or step.calls & DRAWS]
     rejected: list[int] = []
-    for attempt in range(MAX_ATTEMPTS) if kept is None else [kept]:
+    for attempt in range(passed, MAX_ATTEMPTS) if kept is None else [kept]:
         # Random hashes a text seed with SHA-512, and promises the same stream in every version.
         scope = Scope({}, Random(f"{seed}:{attempt}"))
-        unmet = next((step for step in steps if not advance(step, scope, printed)), None)
+        unmet = next((step for step in steps if not advance(step, scope, printed) and kept is None), None)
         if unmet is None:
             return Run(script, scope.names, tuple(rejected))
         rejected.append(unmet.line)

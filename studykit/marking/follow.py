@@ -10,7 +10,7 @@ from studykit.expr.run import Run
 from studykit.expr.script import Script
 from studykit.marking.freeze import freeze
 from studykit.marking.judge import judge
-from studykit.marking.key import Key, Verdict
+from studykit.marking.key import Key, Verdict, choice_text
 from studykit.marking.literals import typed_value
 from studykit.marking.numbers.bands import as_wide
 from studykit.workers.limits import time_limit
@@ -45,6 +45,19 @@ def follow_through(
             verdict = _followed(text, asked, run, ways, given, decimal_comma) or verdict
         given.append((asked, text, verdict))
     return verdict
+
+
+def rival_option(key: Key, run: Run, earlier: Sequence[tuple[Key, str]]) -> int | None:
+    """The wrong option that the learner's own mistake leads to, if there is one.
+
+    Only the key's own steps count, since a learner need not take those of a `follow` line.
+    """
+    for place in range(len(key.options)) if not key.several else ():
+        if place not in key.chosen:
+            verdict = follow_through(choice_text(key, [place]), key, run, earlier, any_way=False)
+            if verdict.follows and verdict.status == "incorrect":
+                return place
+    return None
 
 
 @isolated

@@ -68,7 +68,7 @@ def draw_run(item: Item, seed: int) -> Run:
 @isolated
 def redraw(item: Item, old: Variant, proof: str | None = None) -> Variant:
     """Today's item with the very draw that `old` had, which a corrected key's `require` might pass over."""
-    kept = len(replay(old).rejected) if old.kept is None else old.kept
+    kept = old.passed + len(replay(old).rejected) if old.kept is None else old.kept
     with _drawing(item):
         run = _started(item, old.seed, kept)
         return replace(_variant(compile_template(item), run, old.seed, proof), kept=kept)
@@ -92,8 +92,16 @@ def _drawing(item: Item) -> Iterator[None]:
 @isolated
 def replay(variant: Variant) -> Run:
     """The run behind a variant, from the steps frozen in it and not from today's deck."""
+    seed = f"{variant.id}:{variant.seed}"
+    run = _replayed(script_of(variant.source), seed, variant.printed, variant.kept, variant.passed)
+    return Run(run.script, run.values, run.rejected)
+
+
+@lru_cache(maxsize=8)
+def _replayed(script: Script, seed: str, printed: tuple[str, ...], kept: int | None, passed: int) -> Run:
+    """The answers to one question are marked one after another."""
     with time_limit(SECONDS):
-        return start(script_of(variant.source), f"{variant.id}:{variant.seed}", variant.printed, variant.kept)
+        return start(script, seed, printed, kept, passed)
 
 
 @lru_cache(maxsize=256)
@@ -107,8 +115,9 @@ def script_of(source: tuple[str, ...]) -> Script:
 def _variant(template: Template, run: Run, seed: int, proof: str | None) -> Variant:
     parts = tuple(_part(template, place, run, seed, proof) for place in range(len(template.parts)))
     data = {name: show.source(run.values[name]) for name in template.printed if _is_data(run.values[name])}
+    steps = template.source, template.printed
     variant = Variant(
-        template.item.id, seed, template.stem.fill(run), parts, data, template.source, template.printed
+        template.item.id, seed, template.stem.fill(run), parts, data, *steps, passed=len(run.rejected)
     )
     for file in variant.files:
         data.update(file.columns())

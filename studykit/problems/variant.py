@@ -40,6 +40,8 @@ class Variant:
     """The given names that the question prints, which the steps use as printed."""
     kept: int | None = None
     """The number of the draw, where the steps were corrected after it had been printed."""
+    passed: int = 0
+    """How many draws a `require` turned down before this one, which a replay need not make again."""
 
     @property
     def files(self) -> list[DataFile]:
@@ -77,5 +79,5 @@ class Variant:
             VariantPart(p["front"], p["back"], tuple(map(key_from_json, p["keys"])), tuple(p["hints"]))
             for p in data["parts"]
         )
-        steps = tuple(data["source"]), tuple(data["printed"]), data.get("kept")
+        steps = tuple(data["source"]), tuple(data["printed"]), data.get("kept"), data.get("passed", 0)
         return Variant(data["id"], data["seed"], data["stem"], parts, dict(data["data"]), *steps)

@@ -128,7 +128,7 @@ def _answered(
             mark = mark._replace(note="") if coarse else mark
             reading = reading._replace(verdict=Verdict("incorrect", follows=True))
     elif mark.status == "correct" and (key.options or len(slot.options) == 2) and ruling.follow_through:
-        mark = _consistent(mark, slot, key, question, earlier)
+        mark = _consistent(mark, slot, key, question, earlier, ruling)
     if reading.verdict.status == "correct" or mark.earned == mark.points:
         earlier.append((key, reading))
         return mark
@@ -170,16 +170,21 @@ def fit(paper: FrozenVersion, row: Response) -> int:
     )
 
 
-def _consistent(mark: Mark, slot: Slot, key: Key, question: FrozenQuestion, earlier: Earlier) -> Mark:
+def _consistent(
+    mark: Mark, slot: Slot, key: Key, question: FrozenQuestion, earlier: Earlier, ruling: Ruling
+) -> Mark:
     """Where a slip makes another option the one that pays, the key does not pay too: any guess would."""
-    if slot.several or not any(_is_explained(reading.verdict) for _, reading in earlier):
+    wrong = [reading.verdict for _, reading in earlier if reading.verdict.status != "correct"]
+    if slot.several or not any(ruling.follow_through is True or _is_explained(each) for each in wrong):
         return mark
     for place, option in enumerate(slot.options):
         other = Reading(option.text, Verdict("incorrect"))
         # Only the key's own steps can count against it: a student need not take those of a `follow` line.
-        pays = not option.correct and _followed(mark, other, key, question, earlier, any_way=False)
+        pays = not option.correct and _followed(mark, other, key, question, earlier, ruling, any_way=False)
         if pays and pays.status == "follow-through":
-            note = f"It is the key, but earns nothing: the student's own slip gives {option_letter(place)}."
+            note = (
+                f"It is the key, but earns nothing: the student's own working gives {option_letter(place)}."
+            )
             return mark._replace(status="incorrect", earned=0.0, note=note)
     return mark
 
@@ -206,7 +211,7 @@ def _followed(
     key: Key,
     question: FrozenQuestion,
     earlier: Earlier,
-    ruling: Ruling = _USUAL,
+    ruling: Ruling,
     any_way: bool = True,
 ) -> Mark:
     """Working on rightly from a wrong answer pays only if that answer was a known slip.

@@ -42,9 +42,9 @@ RIGHT, WRONG = "s / sqrt(n)", "s / sqrt(n - 3)"
 ROSTER = "id,name\n" + "".join(f"s{n},Name{n}\n" for n in range(8))
 
 
-def printed(desk, key=RIGHT, *options, roster=ROSTER):
+def printed(desk, key=RIGHT, *options, roster=ROSTER, deck=DECK):
     """Each student's id, with the n, s and options that their paper shows."""
-    desk.write("d.md", DECK.replace("KEY", key))
+    desk.write("d.md", deck.replace("KEY", key))
     desk.export("d.md", "--roster", desk.write("roster.csv", roster), *options, versions=1)
     papers = {}
     for version in desk.manifest()["versions"]:
@@ -104,6 +104,24 @@ def test_a_corrected_key_keeps_the_numbers_that_its_require_would_now_pass_over(
     assert ("not the wording" in desk.said) == textless
     grade(desk)
     assert "No mark moved" in desk.said
+
+
+def test_a_corrected_key_keeps_the_numbers_that_were_drawn_after_a_require_that_draws(desk):
+    deck = DECK.replace("```given\n", "```given\nrequire randint(1, 2) == 1\n")
+    papers = printed(desk, WRONG, deck=deck)
+    sheet(desk, working(papers, right))
+    desk.write("d.md", deck.replace("KEY", RIGHT))
+    assert grade(desk, 'corrected = ["d.md"]') == [("1", "1")] * 8
+
+
+@pytest.mark.parametrize(("choices", "paid"), [("", ["0", "1"]), ("follow_through = true", ["1", "0"])])
+def test_one_option_pays_after_a_wrong_answer_that_is_no_slip(desk, choices, paid):
+    parts = ("number a = 7", 'choice side = {"Above zero": a > 0, "Below zero": a < 0}')
+    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    roster = desk.write("roster.csv", "id,name\ns0,A\ns1,B\n")
+    desk.export(desk.write("d.md", f"# X\n## Y\n{text}"), "--roster", roster, versions=1)
+    sheet(desk, [("s0", "-3", "Below zero"), ("s1", "-3", "Above zero")])
+    assert [side for _, side in grade(desk, choices)] == paid
 
 
 def test_points_given_by_the_old_key_stand_and_are_listed(desk):

@@ -55,6 +55,24 @@ def test_work_from_a_slipped_formula_earns_its_mark_where_the_key_takes_a_short_
     assert paper.mark().total == (1, 2)
 
 
+@pytest.mark.parametrize(
+    ("typed", "marks"),
+    [(("1", "Small"), 1), (("1", "Large"), 0), (("7", "Large"), 1), (("7", "Small"), 0), (("6", "Large"), 2)],
+)
+def test_only_one_option_earns_the_mark_after_a_mistake(desk, typed, marks):
+    parts = ("integer y = 3 * k", 'choice size = {"Large": y > 4, "Small": y <= 4}')
+    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    desk.write("e/t.md", f"# T\n## P\n```given\nk = 2\n```\nTake @{{k}}.\n\n{text}")
+    paper = desk.open().mock.start(minutes=5)
+    attempt = paper.attempt(0)
+    for answer in typed:
+        attempt.advance()
+        attempt.submit(answer, follow=False)
+    paper.save(0, attempt)
+    paper.hand_in()
+    assert paper.mark().total == (marks, 2)
+
+
 def test_running_out_of_time_hands_it_in(collection):
     paper = collection.mock.start(minutes=5)
     paper.spend(299)

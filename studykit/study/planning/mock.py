@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from itertools import chain, zip_longest
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import select
 
 from studykit.errors import StaleError, StudykitError
+from studykit.marking.key import Verdict
 from studykit.problems.variant import Variant
 from studykit.store.connection import among
 from studykit.store.tables import cards, events, in_rotation
@@ -101,7 +103,25 @@ class Marking:
                 attempt.reveal()
                 attempt.advance()
             attempts.append(attempt)
+            if follow:
+                _without_lucky_options(attempt)
         return Marked(attempts)
+
+
+def _without_lucky_options(attempt: Attempt) -> None:
+    """Where a mistake makes another option earn the mark, the key does not earn it too: any guess would."""
+    from studykit.marking.follow import rival_option
+    from studykit.problems.generate import replay
+
+    for place, done in enumerate(attempt.work):
+        before = [each for each in attempt.work[:place] if each.typed is not None]
+        if done.wrong or not done.key.options or not any(each.wrong for each in before):
+            continue
+        with suppress(StudykitError):
+            earlier = [(each.key, each.typed or "") for each in before]
+            if (rival := rival_option(done.key, replay(attempt.variant), earlier)) is not None:
+                said = f"That is the key, but your own working leads to “{done.key.options[rival]}”."
+                attempt.work[place] = done._replace(verdict=Verdict("incorrect", f"{said} It earns no mark."))
 
 
 def answers_in(variant: Variant) -> int:
