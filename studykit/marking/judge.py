@@ -1,6 +1,7 @@
 """A typed answer and a key give a verdict."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from studykit.errors import ExpressionError, StudykitError
 from studykit.expr.latex import to_latex
@@ -13,6 +14,12 @@ _CORRECT = Verdict("correct")
 
 def judge(typed: str, key: Key, *, decimal_comma: bool = False) -> Verdict:
     """Never raises on the learner's text. `decimal_comma` says that 1,234 is a decimal."""
+    return _judged(typed, key, decimal_comma)
+
+
+@lru_cache(maxsize=4096)
+def _judged(typed: str, key: Key, decimal_comma: bool) -> Verdict:
+    """Remembered, since a class gives many answers alike, and each is marked again beside the later ones."""
     try:
         usual, *others = key.readings(typed, decimal_comma)
         if others:

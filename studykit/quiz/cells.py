@@ -1,7 +1,6 @@
 """What one cell of a response sheet says: a typed answer, or the options that it names."""
 
 import re
-from functools import lru_cache
 from math import isfinite
 from statistics import fmean
 from typing import NamedTuple
@@ -34,9 +33,7 @@ def read_cell(typed: str, slot: Slot, key: Key, decimal_comma: bool) -> Reading:
     return _chosen(typed, slot, key) if slot.options else _typed(typed, key, decimal_comma)
 
 
-@lru_cache(maxsize=1024)
 def _typed(typed: str, key: Key, decimal_comma: bool) -> Reading:
-    """Remembered, since a class gives many answers alike, and each try is marked beside the earlier ones."""
     if _DATE.fullmatch(typed):
         return Reading(
             typed, Verdict("invalid", "A spreadsheet seems to have turned this answer into a date.")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,7 +18,9 @@ from studykit.quiz.rivals import with_rivals
 from studykit.quiz.roster import same_student
 from studykit.quiz.scoring import FAULTY, Mark, score_paper
 from studykit.text import counted
+from studykit.workers.pool import isolated, spread
 
+_BATCH = 20
 _BARE = "{} had a paper's number without its letters, which are what shows that it is from this export."
 _OVERRULED = "Your points stand, though the corrected key would mark this answer otherwise."
 
@@ -108,9 +111,12 @@ def grade(
         raise StudykitError("That drops every question, which leaves nothing to grade.")
     if not any(row.answered for row in rows):
         raise StudykitError("The response sheet holds no answers yet.")
-    results = []
-    for row, match in zip(rows, matches, strict=True):
-        results.append(_result(row, match, rulings))
+    results: list[Result] = []
+    sittings = list(zip(rows, matches, strict=True))
+    batches = [sittings[first : first + _BATCH] for first in range(0, len(rows), _BATCH)]
+    for batch, found in zip(batches, spread(partial(_results, rulings), batches), strict=True):
+        for (_, match), result in zip(batch, found, strict=True):
+            results.append(result._replace(paper=match.version) if result.counted else result)
         progress(len(results), len(rows))
     results = _with_duplicates(results)
     concerns = [
@@ -121,6 +127,12 @@ def grade(
     bare = sum(bool(r.version and m.version and not m.coded) for r, m in zip(rows, matches, strict=True))
     notes = [_BARE.format(counted(bare, "row"))] if bare else []
     return Grades(results, concerns, sorted(dropped), notes)
+
+
+@isolated
+def _results(rulings: Rulings, sittings: Sequence[tuple[Response, Match]]) -> list[Result]:
+    """Without their papers, which need not be sent back."""
+    return [_result(row, match, rulings) for row, match in sittings]
 
 
 def _result(row: Response, match: Match, rulings: Rulings) -> Result:
@@ -161,13 +173,7 @@ def _result(row: Response, match: Match, rulings: Rulings) -> Result:
         for mark in marks
     )
     return result._replace(
-        marks=marks,
-        concerns=tuple(concerns),
-        counted=True,
-        total=total,
-        possible=possible,
-        paper=version,
-        held=waits,
+        marks=marks, concerns=tuple(concerns), counted=True, total=total, possible=possible, held=waits
     )
 
 
