@@ -1,5 +1,9 @@
-"""Markdown as the paragraphs, tables and pictures of a Word document."""
+"""Markdown as the paragraphs, tables and pictures of a Word document.
 
+python-docx is slow to make an element, so each kind of paragraph, run and row is made once and copied.
+"""
+
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -9,8 +13,10 @@ from typing import Any
 from docx.enum.table import WD_TABLE_ALIGNMENT
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
+from docx.oxml.table import CT_Tbl
 from docx.shared import Cm, Pt
-from docx.text.parfmt import ParagraphFormat
+from docx.table import Table
+from docx.text.paragraph import Paragraph
 
 from studykit.errors import StudykitError
 from studykit.expr.figure import Figure
@@ -29,6 +35,7 @@ from studykit.render.tables import folded
 ALIGNS = {"l": WD_ALIGN_PARAGRAPH.LEFT, "c": WD_ALIGN_PARAGRAPH.CENTER, "r": WD_ALIGN_PARAGRAPH.RIGHT}
 INDENT = 0.8
 _WIDEST, _CODE_FONT = 14, "Courier New"
+_NOWHERE: Any = None
 
 
 def add_picture(paragraph: Any, asset: Asset, alt: str, **size: int) -> None:
@@ -39,17 +46,59 @@ def add_picture(paragraph: Any, asset: Asset, alt: str, **size: int) -> None:
 
 
 def formatted(paragraph: Any, **settings: object) -> Any:
-    """A paragraph that had no format. python-docx is slow to make one, so each is made once and copied."""
-    paragraph._p.insert(0, deepcopy(_format(**settings)))
+    for name, value in settings.items():
+        setattr(paragraph.paragraph_format, name, value)
     return paragraph
 
 
+def bare_table(widths: Sequence[float], alignment: WD_TABLE_ALIGNMENT) -> Any:
+    """It has no rows, and is in no document. Widths are in centimetres."""
+    table = Table(CT_Tbl.new_tbl(0, len(widths), Cm(sum(widths))), _NOWHERE)
+    table.alignment, table.autofit = alignment, False
+    for column, width in zip(table.columns, widths, strict=True):
+        column.width = Cm(width)
+    return table
+
+
 @lru_cache(maxsize=256)
-def _format(**settings: object) -> Any:
-    model: Any = OxmlElement("w:p")
-    for name, value in settings.items():
-        setattr(ParagraphFormat(model), name, value)
-    return model.pPr
+def _paragraph(indent: float, keep: bool, tag: str) -> Any:
+    paragraph = formatted(_blank(), left_indent=Cm(indent), keep_with_next=keep)
+    if tag:
+        paragraph.add_run(f"{tag}\t")
+        paragraph.paragraph_format.first_line_indent = Cm(-INDENT * (1 + tag.count("\t")))
+        paragraph.paragraph_format.tab_stops.add_tab_stop(Cm(indent - INDENT))
+    return paragraph._p
+
+
+@lru_cache(maxsize=256)
+def _table(widths: tuple[float, ...], aligns: str, gap: int) -> Any:
+    """With one empty row."""
+    table = bare_table(widths, WD_TABLE_ALIGNMENT.CENTER)
+    table._tbl.tblStyle_val = "TableGrid"
+    gaps = dict.fromkeys(("space_before", "space_after"), Pt(gap))
+    for cell, align in zip(table.add_row().cells, aligns, strict=True):
+        formatted(cell.paragraphs[0], alignment=ALIGNS[align], keep_with_next=True, **gaps)
+    return table._tbl
+
+
+@lru_cache(maxsize=2048)
+def _run(text: str, styles: tuple[str, ...]) -> Any:
+    run = _blank().add_run(text)
+    for style in ("bold", "italic", "strike"):
+        if style in styles:
+            setattr(run.font, style, True)
+    if "code" in styles:
+        run.font.name = _CODE_FONT
+    return run._r
+
+
+@lru_cache(maxsize=2048)
+def _formula(math: Math) -> Any:
+    return to_omml(read(math.tex).row, math.display)
+
+
+def _blank() -> Paragraph:
+    return Paragraph(OxmlElement("w:p"), _NOWHERE)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -61,14 +110,13 @@ class Typist:
     indent: float = 0
     keep: bool = False
 
+    def copy_of(self, model: Any) -> Any:
+        self.target.element.body[-1].addprevious(element := deepcopy(model))
+        return element
+
     def paragraph(self, tag: str = "") -> Any:
         """A `tag` hangs in the margin."""
-        paragraph = self.target.add_paragraph(f"{tag}\t" if tag else "")
-        form = formatted(paragraph, left_indent=Cm(self.indent), keep_with_next=self.keep).paragraph_format
-        if tag:
-            form.first_line_indent = Cm(-INDENT * (1 + tag.count("\t")))
-            form.tab_stops.add_tab_stop(Cm(self.indent - INDENT))
-        return paragraph
+        return Paragraph(self.copy_of(_paragraph(self.indent, self.keep, tag)), self.target)
 
     def text(self, markdown: str, tag: str = "") -> None:
         self.blocks(parse(markdown), tag)
@@ -114,7 +162,7 @@ class Typist:
         paragraph = self.paragraph(tag) if tag else None
         for inline in content:
             if isinstance(inline, Math) and inline.display:
-                self.paragraph()._p.append(to_omml(read(inline.tex).row, display=True))
+                self.paragraph()._p.append(deepcopy(_formula(inline)))
                 paragraph = None
             elif paragraph is not None or not (isinstance(inline, Text) and inline.text.isspace()):
                 paragraph = self.paragraph() if paragraph is None else paragraph
@@ -123,17 +171,14 @@ class Typist:
     def table(self, table: document.Table, size: float = 0) -> None:
         """`size` is that of its type, in points, where that is to be small."""
         rows = table.rows if table.headed else table.rows[1:]
-        made = self.target.add_table(0, len(table.aligns), "Table Grid")
-        made.alignment, made.autofit = WD_TABLE_ALIGNMENT.CENTER, False
         wanted = [0.9 + 0.22 * max(map(len, map(inline_text, column))) for column in zip(*rows, strict=True)]
-        for column, width in zip(made.columns, wanted, strict=False):
-            column.width = Cm(width * min(1, 16.5 / sum(wanted)))
-        gaps = dict.fromkeys(("space_before", "space_after"), Pt(0 if size else 3))
+        widths = tuple(width * min(1, 16.5 / sum(wanted)) for width in wanted) or (1,) * len(table.aligns)
+        made = self.copy_of(_table(widths, table.aligns, 0 if size else 3))
+        made.remove(empty := made[-1])
         for row in rows:
-            for cell, content, align in zip(made.add_row().cells, row, table.aligns, strict=True):
-                paragraph = formatted(
-                    cell.paragraphs[0], alignment=ALIGNS[align], keep_with_next=True, **gaps
-                )
+            made.append(line := deepcopy(empty))
+            for cell, content in zip(line, row, strict=True):
+                paragraph = Paragraph(cell[-1], self.target)
                 self.inlines(paragraph, tuple(Math(i.tex) if isinstance(i, Math) else i for i in content))
                 for run in paragraph.runs if size else ():
                     run.font.size = Pt(size)
@@ -143,15 +188,11 @@ class Typist:
         for inline in inlines:
             match inline:
                 case Text(text, styles, link):
-                    font = paragraph.add_run(f"{text} ({link})" if link not in ("", text) else text).font
-                    for style in ("bold", "italic", "strike"):
-                        if style in styles or (bold and style == "bold"):
-                            setattr(font, style, True)
-                    if "code" in styles:
-                        font.name = _CODE_FONT
+                    shown = f"{text} ({link})" if link not in ("", text) else text
+                    paragraph._p.append(deepcopy(_run(shown, styles + ("bold",) * bold)))
                 case Image(source, alt) if is_remote(source):
                     self.inlines(paragraph, (Text(alt or source, link=source),))
                 case Image(source, alt):
                     add_picture(paragraph, self.assets.image(source), alt)
                 case Math(tex):
-                    paragraph._p.append(to_omml(read(tex).row, display=False))
+                    paragraph._p.append(deepcopy(_formula(Math(tex))))

@@ -1,6 +1,7 @@
 """Papers as Word documents."""
 
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,14 @@ from docx.enum.text import WD_TAB_ALIGNMENT
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt
+from docx.text.paragraph import Paragraph
 
 from studykit.exporters.papers.folder import Writer
 from studykit.exporters.papers.layout import Box, Options, Piece, SetQuestion, Sheet, Solution, Space
+from studykit.exporters.papers.requests import Frame
 from studykit.render.document import Table, Text
 from studykit.render.images import Assets
-from studykit.render.word import ALIGNS, INDENT, Typist, add_picture, formatted
+from studykit.render.word import ALIGNS, INDENT, Typist, add_picture, bare_table, formatted
 
 _SIZES = {"a4": (21, 29.7), "letter": (21.59, 27.94), "legal": (21.59, 35.56)}
 _MARGIN, _WIDTH, _BRACKET = 2, 17, 0.25
@@ -29,13 +32,14 @@ class _Word(Writer):
         _front(typist, sheet)
         for section in sheet.sections:
             for question in section.questions:
-                start = len(typist.target.paragraphs)
+                start = len(body := typist.target.element.body) - 1
                 if question is section.questions[0]:
                     if section.title:
                         _heading(typist, section.title, 1)
                     replace(typist, keep=True).text(section.instructions)
                 _question(Typist(typist.target, Assets(question.folder, "png"), INDENT, keep=True), question)
-                form = typist.target.paragraphs[start].paragraph_format
+                first = next(each for each in body[start:] if each.tag == qn("w:p"))
+                form = Paragraph(first, typist.target).paragraph_format
                 form.space_before = Pt(14)
                 form.page_break_before = question.new_page if question.number > 1 else bool(sheet.cover)
         for table in sheet.tables:
@@ -135,8 +139,16 @@ def _piece(typist: Typist, piece: Piece) -> None:
 
 
 def _box(typist: Typist, box: Box) -> None:
+    middle = typist.copy_of(_frame(box.frame)).tr_lst[(box.frame.rows - 1) // 2]
+    typist.line(Paragraph(middle.tc_lst[0][-1], typist.target), box.prompt)
+    form = (request := typist.paragraph()).paragraph_format
+    form.alignment, form.line_spacing = ALIGNS["r"], None if box.request else Pt(2)
+    typist.line(request, box.request)
+
+
+@lru_cache(maxsize=64)
+def _frame(frame: Frame) -> Any:
     """A table, with a column for the prompt and one for each bracket."""
-    frame = box.frame
     bracket = 0.8 if frame.brackets == "()" else _BRACKET
     widths = [
         _WIDTH - 1 - frame.width - 2 * bracket,
@@ -144,13 +156,10 @@ def _box(typist: Typist, box: Box) -> None:
         *[frame.width / frame.columns] * frame.columns,
         bracket,
     ]
-    table = typist.target.add_table(0, len(widths))
-    table.alignment, table.autofit = WD_TABLE_ALIGNMENT.RIGHT, False
-    for column, width in zip(table.columns, widths, strict=True):
-        column.width = Cm(width)
+    table = bare_table(widths, WD_TABLE_ALIGNMENT.RIGHT)
     for number in range(frame.rows):
         (row := table.add_row()).height = Cm(frame.height / frame.rows)
-        prompt, left, *cells, right = row.cells
+        _, left, *cells, right = row.cells
         ends = ["top"] * (number == 0) + ["bottom"] * (number == frame.rows - 1)
         for cell in cells:
             _borders(cell, ["top", "left", "bottom", "right"], "808080" if frame.brackets else "000000", 4)
@@ -162,11 +171,7 @@ def _box(typist: Typist, box: Box) -> None:
         for cell in row.cells:
             cell.vertical_alignment = WD_CELL_VERTICAL_ALIGNMENT.CENTER
             formatted(cell.paragraphs[0], keep_with_next=True, alignment=ALIGNS["r"], space_after=0)
-        if number == (frame.rows - 1) // 2:
-            typist.line(prompt.paragraphs[0], box.prompt)
-    form = (request := typist.paragraph()).paragraph_format
-    form.alignment, form.line_spacing = ALIGNS["r"], None if box.request else Pt(2)
-    typist.line(request, box.request)
+    return table._tbl
 
 
 def _borders(cell: Any, sides: list[str], colour: str, eighths: int) -> None:
