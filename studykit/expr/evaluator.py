@@ -27,6 +27,7 @@ MAX_WORK = 3_000_000
 _OF_LISTS = frozenset(
     ["sum", "count", "prod", "len", "mean", "var", "sd", "cov", "median", "min", "max", "sort"]
 )
+_SOLVERS = frozenset({"solve", "solutions"})
 # What Python and the libraries raise when a function is handed the wrong sort of value.
 _MISUSE = (ArithmeticError, AttributeError, LookupError, NotImplementedError, TypeError, ValueError)
 
@@ -191,7 +192,8 @@ def _call(node: tree.Call, scope: Scope) -> Any:
     special = SPECIAL[name] if name in SPECIAL and owner is None and function is FUNCTIONS.get(name) else None
     if special == "form":
         return function(node, scope)
-    args = tuple(map(value_of, node.args, repeat(scope)))
+    given = map(_as_gap, node.args) if name in _SOLVERS and function is FUNCTIONS[name] else node.args
+    args = tuple(map(value_of, given, repeat(scope)))
     keywords = {keyword: value_of(argument, scope) for keyword, argument in node.keywords}
     if name in _OF_LISTS and function is FUNCTIONS[name] and args and _is_sample(args[0]):
         from studykit.expr.samples import ON_SAMPLES
@@ -204,6 +206,13 @@ def _call(node: tree.Call, scope: Scope) -> Any:
     if scope.lookup and name in LOOKUPS and hasattr(owner, "family") and not keywords:
         return scope.lookup(owner, name, args)
     return _apply(name, function, args, keywords, scope)
+
+
+def _as_gap(node: Node) -> Node:
+    """`a == b` as `a - b`, which keeps sympy from a slow attempt to decide what is about to be solved."""
+    return (
+        tree.Binary("-", *node.operands) if isinstance(node, tree.Compare) and node.ops == ("==",) else node
+    )
 
 
 def _is_sample(value: Value) -> bool:
