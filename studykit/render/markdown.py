@@ -75,6 +75,8 @@ _PREVIEW_ROWS = 3
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
 _PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_NESTING + 5})
 _PARSER.enable(["table", "strikethrough"])
+# Once its formulas are lifted out, the text of one variant is often that of the last.
+_tokens = lru_cache(maxsize=64)(_PARSER.parse)
 
 
 @lru_cache(maxsize=512)
@@ -93,7 +95,7 @@ def _parse(markdown: str) -> Blocks:
     reader = _Reader()
     text = reader.lift_math(printable(markdown.replace("\r\n", "\n").replace("\r", "\n")))
     text = _MARK_THEN_SLOT.sub("\\1·\x04\x02", _SLOT_THEN_MARK.sub("\x03\x04·", text))
-    return reader.blocks(iter(_PARSER.parse(text)))
+    return reader.blocks(iter(_tokens(text)))
 
 
 def _most_formulas(markdown: str) -> int:

@@ -12,6 +12,7 @@ from studykit.expr.evaluator import LOOKUPS, Scope, evaluate
 from studykit.expr.run import Run
 from studykit.expr.script import Step
 from studykit.marking.numbers.pencils import BY_TABLES, EVERYONE, FEW, THREE, Depth, by_precision
+from studykit.marking.numbers.tables import is_tabulated
 
 Outcomes = list[tuple[int, Any]]
 """Each value that some set of pencils reaches. A pencil that got stuck is in none of the sets."""
@@ -95,7 +96,7 @@ class _Sheet:
             return _each(operations.ARITHMETIC[node.op], _joined(inputs.values()))
         inputs |= {name: self.written[name] for name in piece.reads if name in self.written}
         known = {name: self.values[name] for name in piece.reads if name in self.values}
-        cases = _joined([*inputs.values(), BY_TABLES if piece.looks_up else [(EVERYONE, None)]])
+        cases = _joined([*inputs.values(), BY_TABLES if _needs_tables(piece, inputs) else [(EVERYONE, None)]])
         if piece.slow or (cases and not all(map(_is_short, cases[0][1]))):
             cases = [case for case in cases if case[0] & FEW]
 
@@ -137,6 +138,14 @@ class _Sheet:
         if depth < Depth.EVERYTHING and THREE.round(outcomes[0][1]) is not outcomes[0][1]:
             self.turn += 1
         return _merged(found)
+
+
+def _needs_tables(piece: _Piece, inputs: Mapping[str, Outcomes]) -> bool:
+    """All pencils agree on an entry that no table has, such as an area of Student's t."""
+    match piece.node:
+        case tree.Call(tree.Attribute(tree.Name(owner), method), _, ()) if piece.looks_up and piece.inner:
+            return any(is_tabulated(law, method) for _, law in inputs[owner])
+    return piece.looks_up
 
 
 def _is_short(value: Any) -> bool:

@@ -25,12 +25,11 @@ class Tables:
     """Whether an area midway between two rows is read as the mean of their z, as 0.995 is as 2.575."""
 
     def __call__(self, law: Any, method: str, args: tuple[Any, ...]) -> Any:
-        tabulated = _CRITICAL if method in ("quantile", "upper", "interval") else _AREAS
-        if law.family not in tabulated or not all(map(_is_plain, (*law.parameters, *args))):
+        if not is_tabulated(law, method) or not all(map(_is_plain, (*law.parameters, *args))):
             return getattr(law, method)(*args)
         if args and isinstance(args[0], tuple) and method != "prob":
             return tuple(self(law, method, (item,)) for item in args[0])
-        if tabulated is _CRITICAL:
+        if method in _INVERSES:
             exact = _exact(law, method, args)
             return (
                 tuple(self._critical(law, end) for end in exact)
@@ -78,6 +77,11 @@ class Tables:
 
 _CRITICAL = frozenset({"Normal", "StudentT", "ChiSquared", "FDist"})
 _AREAS = frozenset({"Normal", "Binomial", "Poisson"})
+_INVERSES = ("quantile", "upper", "interval")
+
+
+def is_tabulated(law: Any, method: str) -> bool:
+    return getattr(law, "family", "") in (_CRITICAL if method in _INVERSES else _AREAS)
 
 
 @lru_cache(maxsize=1024)
