@@ -3,7 +3,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from functools import partial
 from operator import call
 
@@ -108,7 +108,7 @@ def work_for(seconds, limited):
     with time_limit(0.2):
         pass
     while time.process_time() < until:
-        with time_limit(0.2) if limited else suppress():
+        with time_limit(0.2) if limited else nullcontext():
             sum(range(1000))
     return "done"
 
