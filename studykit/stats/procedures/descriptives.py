@@ -251,7 +251,8 @@ def mode(x: Data) -> Number:
     Example: mode([2, 4, 4, 9])
     """
     counts = Counter(numbers(x))
-    return min(counts, key=lambda value: (-counts[value], value))
+    most = max(counts.values())
+    return min([value for value, count in counts.items() if count == most])
 
 
 def rank(x: Data) -> tuple[Number, ...]:

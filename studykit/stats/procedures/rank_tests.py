@@ -20,7 +20,6 @@ from studykit.stats.numbers.samples import (
     as_reported,
     differences,
     joined,
-    numbers,
     sample_of,
 )
 from studykit.stats.numbers.scalars import ALTERNATIVES, Number, flag, option, sqrt
@@ -130,17 +129,14 @@ def sign_test(
 
     Example: sign_test([1.2, 2.4, -1.3, 0, 1, 1.8])
     """
-    data = differences(x, y, mu)
-    values = numbers(data.values)
-    above, n = sum(v > 0 for v in values), data.n - values.count(0)
-    if not n:
-        raise StatsError(ALL_ZERO)
+    sizes, positive = _sizes_and_signs(x, y, mu)
+    above, n = bytes(positive).count(1), sizes.n
     found = None
     if _is_exact(method, correct, n, (n, n), "n"):
         less, greater = tails(Binomial(n, Fraction(1, 2)), above)
         found = Tails(less, greater, from_tails(less, greater, "two-sided"))
     shared = _fields("Sign test", above, Fraction(n, 2), Fraction(n, 4), found, correct, alternative)
-    return as_reported(SignTest(**shared, n=n), data.inexact)
+    return as_reported(SignTest(**shared, n=n), sizes.inexact)
 
 
 @dataclass(frozen=True, kw_only=True)
