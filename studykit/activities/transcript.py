@@ -103,7 +103,7 @@ def _about_step(attempt: Attempt, place: int) -> Iterator[Block]:
         return
     hinted = any(hint.is_rule and hint.place == place for hint in attempt.hints)
     if (rule := stages[len(steps)].rule) and not hinted:
-        yield Block("key", rule, "From", True)
+        yield Block("rule", rule, "From", True)
     if done.typed is not None and not any(step.wrong for step in steps):
         yield Block("remark", "This is where your working parts from ours. Go on from our value.")
 

@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 Role = Literal[
     "heading", "lesson", "text", "sentence", "lead", "fact", "meter", "done", "warning",
-    "hint", "line", "given", "checking", "correct", "incorrect", "shown", "key", "remark",
-    "step", "answer", "slip", "solution", "calculation",
+    "hint", "line", "given", "checking", "correct", "incorrect", "shown", "key", "rule",
+    "remark", "step", "answer", "slip", "solution", "calculation",
 ]  # fmt: skip
 
 

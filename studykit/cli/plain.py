@@ -20,6 +20,7 @@ _PHRASES = {
     "incorrect": "{label}. You gave {text}",
     "line": "{label} follows: {text}",
     "key": "The answer is {text}",
+    "rule": "It comes from {text}",
     "shown": "{label}. The answer is {text}",
     "done": "{text}.",
     "heading": "{text}, {label}",
@@ -35,8 +36,6 @@ def read_out(blocks: Iterable[Block]) -> None:
     for block in blocks:
         text = linear(block.text) if block.markdown else block.text
         phrase = _PHRASES.get(block.role, "{label}: {text}") if text and block.label else "{label}{text}"
-        if (block.role, block.label) == ("key", "From"):
-            phrase = "It comes from {text}"
         _say(phrase.format(label=block.label, text=text))
 
 

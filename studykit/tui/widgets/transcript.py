@@ -26,9 +26,11 @@ _LOOKS = {
     "incorrect": ("✗ {:<11}", "bold $error", ""),
     "shown": ("→ {:<11}", "bold $warning", ""),
     "key": ("  {:<11}", MUTED, ""),
+    "rule": ("  {:<11}", MUTED, ""),
     "answer": ("{:<8}", "bold $success", ""),
     "slip": ("{:<8}", "$error", ""),
 }
+_CLOSE = ("key", "rule", "remark", "slip", "fact", "calculation")  # No blank line comes before these.
 
 
 def heading(text: str, note: str = "") -> Passage:
@@ -38,11 +40,7 @@ def heading(text: str, note: str = "") -> Passage:
 def passages(blocks: Iterable[Block]) -> list[Passage]:
     made, before = [], ""
     for block in blocks:
-        joined = block.role in ("key", "remark", "slip", "fact", "calculation") or before == block.role in (
-            "hint",
-            "line",
-            "meter",
-        )
+        joined = block.role in _CLOSE or before == block.role in ("hint", "line", "meter")
         made.append(_passage(block)._replace(joined=joined))
         before = block.role
     return made
