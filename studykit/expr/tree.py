@@ -133,10 +133,12 @@ Node = (
 
 def children(node: Node) -> tuple[Node, ...]:
     match node:
+        case Name() | Number() | Text():
+            return ()
+        case Binary():
+            return node.left, node.right
         case Unary(_, inner) | Attribute(inner, _) | Function(_, inner):
             return (inner,)
-        case Binary(_, left, right):
-            return left, right
         case Compare(_, items) | Vector(items) | FiniteSet(items):
             return items
         case Call(function, args, keywords):
@@ -151,7 +153,6 @@ def children(node: Node) -> tuple[Node, ...]:
             return then, condition, otherwise
         case Comprehension(item, loops):
             return item, *(part for loop in loops for part in (loop.among, loop.condition) if part)
-    return ()
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -189,5 +190,7 @@ def replaced(node: Node, change: Callable[[Node], Node | None]) -> Node:
 
     if (new := change(node)) is not None:
         return new
+    if not children(node):
+        return node
     parts: dict[str, Any] = {field.name: within(getattr(node, field.name)) for field in fields(node)}
-    return type(node)(**parts) if children(node) else node
+    return type(node)(**parts)

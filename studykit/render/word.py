@@ -98,7 +98,7 @@ def _formula(math: Math) -> Any:
 
 
 def _blank() -> Paragraph:
-    return Paragraph(OxmlElement("w:p"), _NOWHERE)  # type: ignore[arg-type]
+    return Paragraph(OxmlElement("w:p"), _NOWHERE)
 
 
 @dataclass(frozen=True)
