@@ -1,5 +1,6 @@
 """What a student has put in one printed box or ring of a straightened page."""
 
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import cv2
@@ -17,6 +18,7 @@ FAINT = 0.2
 """Anything darker is a mark, as light pencil is."""
 _BOX_SLACK, _RING_SLACK = 20, 14  # Pixels by which a curled page may move it. Under half the way to the next.
 _OVERHANG = 8  # Pixels outside a box that are looked at too. Printed text starts further out.
+_LINE = 3  # Pixels on either side of a faint line that may be the line itself.
 _SPECK, _DOT = 12, 4  # The fewest pixels of a mark by itself, and of a decimal point among writing.
 
 
@@ -67,6 +69,22 @@ def written_in(page: Grey, rect: Rect) -> Written | None:
         beside = cv2.dilate(found.astype(np.uint8), np.ones((9, 41)))
         found = marks(clean * beside, 0.75 * FAINT)[0]
     return Written(clean * cv2.dilate(found.astype(np.uint8), np.ones((3, 3))), bool(rim.any()))
+
+
+def cells_of(ink: Ink, rows: int, columns: int) -> list[list[Ink]] | None:
+    """The ink of a box that has faint lines, row by row. None unless each cell has writing of its own."""
+    ys, xs = (
+        [0, *(_OVERHANG + (length - 2 * _OVERHANG) * n // count for n in range(1, count)), length]
+        for length, count in zip(ink.shape, (rows, columns), strict=True)
+    )
+    ink = ink.copy()
+    for view, lines in ((ink, ys[1:-1]), (ink.T, xs[1:-1])):
+        for line in lines:
+            if (np.minimum(view[line - _LINE], view[line + _LINE]) > FAINT).any():
+                return None
+            view[line - _LINE : line + _LINE + 1] = 0
+    cells = [[ink[top:low, left:right] for left, right in pairwise(xs)] for top, low in pairwise(ys)]
+    return cells if all(marks(cell, least=_SPECK)[0].any() for row in cells for cell in row) else None
 
 
 def fill_of(page: Grey, rect: Rect) -> Fill:

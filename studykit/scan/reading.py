@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 
 from studykit.errors import StudykitError
+from studykit.exporters.papers.requests import Frame
 from studykit.quiz.pile import Seen
 from studykit.quiz.printed import Place, Size
 from studykit.scan import alignment, handwriting, ink
@@ -15,12 +16,20 @@ from studykit.scan.images import Grey, Source, picture
 _LOST = "Its box was not found on the page."
 
 
+class Writing(NamedTuple):
+    """What a box is for: the `alphabet` of a whole line, and that of each cell if faint lines part it."""
+
+    alphabet: str
+    of_cells: str = ""
+    frame: Frame = Frame(0, 0)
+
+
 class Expected(NamedTuple):
-    """A printed page. `alphabets` has the kind of writing that each box is for."""
+    """A printed page."""
 
     size: Size
     boxes: Sequence[Place]
-    alphabets: Mapping[str, str]
+    writing: Mapping[str, Writing]
 
 
 class Page(NamedTuple):
@@ -47,16 +56,16 @@ def read_page(expected: Mapping[str, Expected], source: Source) -> Page:
         if found:
             return Page(source, problem="It is from another export.")
         return Page(source, problem="" if alignment.is_blank(image) else "No page code can be read on it.")
-    size, boxes, alphabets = expected[code := codes.pop()]
+    size, boxes, writing = expected[code := codes.pop()]
     page = alignment.straightened(image, {text[-1]: corners for text, corners in ours.items()}, size)
     seen = {
-        answer: _answer(page, list(places), alphabets[answer])
+        answer: _answer(page, list(places), writing[answer])
         for answer, places in groupby(boxes, key=lambda box: box.answer)
     }
     return Page(source, code, seen, cv2.imencode(".jpg", page, [cv2.IMWRITE_JPEG_QUALITY, 60])[1].tobytes())
 
 
-def _answer(page: Grey, places: list[Place], alphabet: str) -> Seen:
+def _answer(page: Grey, places: list[Place], writing: Writing) -> Seen:
     if places[0].option:
         fills = {place.option or "": ink.fill_of(page, place.rect) for place in places}
         chosen = [letter for letter, fill in fills.items() if fill == "filled"]
@@ -72,8 +81,18 @@ def _answer(page: Grey, places: list[Place], alphabet: str) -> Seen:
     boxes = [ink.written_in(page, place.rect) for place in places]
     if None in boxes:
         return Seen("", _LOST)
-    lines = [handwriting.read(box.ink, alphabet) for box in boxes if box and box.ink.any()]
+    lines = [_read(box.ink, writing) for box in boxes if box and box.ink.any()]
     if any(box and box.overflows for box in boxes):
         return Seen("; ".join(line.text for line in lines), "The writing runs outside its box.")
     doubt = "" if all(line.sure for line in lines) else "The writing was not read for certain."
     return Seen("; ".join(line.text for line in lines), doubt)
+
+
+def _read(written: ink.Ink, writing: Writing) -> handwriting.Read:
+    """Cell by cell, unless the student wrote across the lines, as in `10 ± 2`."""
+    frame = writing.frame
+    if not (frame.brackets and (cells := ink.cells_of(written, frame.rows, frame.columns))):
+        return handwriting.read(written, writing.alphabet)
+    rows = [[handwriting.read(cell, writing.of_cells) for cell in row] for row in cells]
+    text = "; ".join(", ".join(cell.text.rstrip(".,;") for cell in row) for row in rows)
+    return handwriting.Read(text.join(frame.brackets), all(cell.sure for row in rows for cell in row))

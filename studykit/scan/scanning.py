@@ -5,11 +5,12 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from studykit.errors import StudykitError
+from studykit.exporters.papers.requests import frame
 from studykit.quiz.manifest import read_manifest
 from studykit.quiz.paper import Slot
 from studykit.quiz.pile import Pile
 from studykit.scan.images import Source, sources
-from studykit.scan.reading import Expected, Page, read_page
+from studykit.scan.reading import Expected, Page, Writing, read_page
 from studykit.text import counted
 from studykit.workers.pool import spread
 
@@ -51,16 +52,19 @@ def _expected(manifest: Path, changed: int) -> dict[str, Expected]:
 
     def pages() -> Iterator[tuple[str, Expected]]:
         for paper in read_manifest(manifest).papers:
-            alphabets = {column: _alphabet(slot) for column, _, slot in paper.answers}
+            writing = {column: _writing(slot) for column, _, slot in paper.answers}
             for number, code in enumerate(paper.page_codes, 1):
                 yield (
                     code,
-                    Expected(paper.size, [box for box in paper.boxes if box.page == number], alphabets),
+                    Expected(paper.size, [box for box in paper.boxes if box.page == number], writing),
                 )
 
     return dict(pages())
 
 
-def _alphabet(slot: Slot) -> str:
-    key = slot.key
-    return "anything" if not (key and key.numeric) else "number" if key.single else "numbers"
+def _writing(slot: Slot) -> Writing:
+    if not (key := slot.key):
+        return Writing("anything")
+    if not key.numeric:
+        return Writing("anything", "anything", frame(key))
+    return Writing("number" if key.single else "numbers", "number", frame(key))
