@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from studykit.errors import StudykitError
 from studykit.expr.run import Run
-from studykit.expr.script import Script
+from studykit.expr.script import Script, Slip
 from studykit.marking.freeze import freeze
 from studykit.marking.judge import judge
 from studykit.marking.key import Key, Verdict, choice_text
@@ -33,12 +34,15 @@ def follow_through(
     """The verdict on `typed`, given the keys and texts of the answers before it.
 
     An answer that follows from a wrong one stays incorrect, with `follows` set. One that follows from
-    accepted answers, whose rounding has grown, is correct. Without `any_way`, `follow` lines do not count.
+    accepted answers, whose rounding has grown, is correct. Without `any_way`, it follows only where
+    the key's own steps are the one way that the learner can have taken.
     """
     ways = len(run.script.ways) if any_way else 1
     given: Given = []
     for asked, text in (*earlier, (key, typed)):
         verdict = judge(text, asked, decimal_comma=decimal_comma)
+        if asked is key and not any_way and _has_another_way(key, given, run.script):
+            break
         # Too few digits for the key may be all the digits that the learner's own values give.
         doubted = verdict.status == "incorrect" or (verdict.status == "invalid" and asked.numeric)
         if doubted and not asked.task:  # A printed task starts from our values.
@@ -48,16 +52,22 @@ def follow_through(
 
 
 def rival_option(key: Key, run: Run, earlier: Sequence[tuple[Key, str]]) -> int | None:
-    """The wrong option that the learner's own mistake leads to, if there is one.
-
-    Only the key's own steps count, since a learner need not take those of a `follow` line.
-    """
+    """The wrong option that the learner's own mistake must lead to, if there is one."""
     for place in range(len(key.options)) if not key.several else ():
         if place not in key.chosen:
             verdict = follow_through(choice_text(key, [place]), key, run, earlier, any_way=False)
             if verdict.follows and verdict.status == "incorrect":
                 return place
     return None
+
+
+def _has_another_way(key: Key, given: Given, script: Script) -> bool:
+    """Whether the last mistake was followed by a right answer that the key's steps pass by.
+
+    A test may be decided by its interval, though the author decides it by its statistic.
+    """
+    since = takewhile(lambda each: each[2].status == "correct", reversed(given))
+    return any(not k.options and k.name not in script.used_by(key.name) for k, _, _ in since)
 
 
 @isolated
@@ -105,13 +115,26 @@ def _own_keys(
 
 
 def _standing(given: Given, script: Script) -> Given:
-    """The answers less each wrong one that the learner got past, by a right one that is built on it.
+    """The answers less each wrong one that the learner got past, by a right one that is built on it,
+    or on the step that slipped.
 
     A number that fits the wrong one shows that it was used. An option that does may be a guess.
     """
-    right = (key.name for key, _, verdict in given if verdict.status == "correct" and not key.options)
-    passed = {name for own in right for name in script.leads_to(own)}
-    return [(k, text, said) for k, text, said in given if said.status == "correct" or k.name not in passed]
+    standing: Given = []
+    passed: set[str] = set()
+    for key, text, verdict in reversed(given):
+        slipped = () if verdict.slip is None else _slip_of(key, verdict.slip, script).step.names
+        if verdict.status == "correct" or passed.isdisjoint((key.name, *slipped)):
+            standing.insert(0, (key, text, verdict))
+        if verdict.status == "correct" and not key.options:
+            passed |= script.leads_to(key.name)
+    return standing
+
+
+def _slip_of(key: Key, place: int, script: Script) -> Slip:
+    """A replayed run numbers its lines afresh, so slips are matched by their order."""
+    lines = sorted((*key.dropped, *(slip.line for slip in key.slips)))
+    return script.asking(key.name, key.kind).slips[lines.index(key.slips[place].line)]
 
 
 def _plain_number(typed: str, key: Key, decimal_comma: bool) -> float | None:
@@ -151,8 +174,6 @@ def _starting_points(
     for key, _, verdict in given:
         # A slip in a shared step, such as a standard error, carries on even if that answer is not used.
         if verdict.slip is not None:
-            # A replayed run numbers its lines afresh, so slips are matched by their order.
-            lines = sorted((*key.dropped, *(slip.line for slip in key.slips)))
-            slip = run.script.asking(key.name, key.kind).slips[lines.index(key.slips[verdict.slip].line)]
+            slip = _slip_of(key, verdict.slip, run.script)
             if used.intersection(slip.step.names):
                 yield run.mistake(slip), [key.prompt]

@@ -28,6 +28,7 @@ Status = Literal[
 
 TYPED = 3
 FAULTY = "The working may deserve some points. "
+WITHHELD = "It is the key, but earns nothing: "
 UNCARRIED = (
     "It may follow from the student's slip in an earlier formula, which the key's working does not use."
 )
@@ -179,12 +180,9 @@ def _consistent(
         return mark
     for place, option in enumerate(slot.options):
         other = Reading(option.text, Verdict("incorrect"))
-        # Only the key's own steps can count against it: a student need not take those of a `follow` line.
         pays = not option.correct and _followed(mark, other, key, question, earlier, ruling, any_way=False)
         if pays and pays.status == "follow-through":
-            note = (
-                f"It is the key, but earns nothing: the student's own working gives {option_letter(place)}."
-            )
+            note = f"{WITHHELD}the student's own working gives {option_letter(place)}."
             return mark._replace(status="incorrect", earned=0.0, note=note)
     return mark
 

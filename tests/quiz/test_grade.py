@@ -292,6 +292,25 @@ def test_a_follow_line_pays_another_option_and_never_costs_the_key_its_mark(desk
     assert totals(grade(desk, rows, header=("student", "version", "q1a", "q1b"))) == ["1", "1", "1"]
 
 
+@pytest.mark.parametrize(
+    ("between", "typed", "marks"),
+    [
+        ("number p = 10 * d", "70", ["2", "1"]),  # It shows that the slipped step was put right.
+        ("number p = 70", "70", ["2", "2"]),  # The student may have decided by either answer.
+        ("number p = 70", "-", ["0", "1"]),
+    ],
+)
+def test_the_key_keeps_its_mark_where_a_right_answer_after_the_slip_may_have_led_to_it(
+    desk, between, typed, marks
+):
+    choice = 'choice side = {"Above zero": a > 0, "Below zero": a < 0}'
+    parts = ("d = 7\nnumber a = d\nslip d = -7: Wrong sign.", between, choice)
+    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    desk.export(desk.write("x.md", f"# X\n## Y\n{text}"), versions=1)
+    rows = [["key", 1, "-7", typed, "Above zero"], ["own", 1, "-7", typed, "Below zero"]]
+    assert totals(grade(desk, rows, header=("student", "version", "q1a", "q1b", "q1c"))) == marks
+
+
 def test_a_slip_that_gives_zero_earns_no_follow_through(desk):
     steps = "```answer\nnumber a = 7\nslip a = 0: That cancels.\n```\nA: Seven.\n\n"
     desk.write(
