@@ -16,7 +16,7 @@ from studykit.classroom.sheet import Sheet
 from studykit.errors import StudykitError
 from studykit.problems.variant import VariantPart
 from studykit.quiz.paper import Slot, option_letter, points_text
-from studykit.quiz.scoring import Mark
+from studykit.quiz.scoring import WITHHELD, Mark
 from studykit.study.attempt import Attempt
 
 
@@ -60,6 +60,8 @@ def _tries(sheet: Sheet, part: VariantPart, slot: Slot, solved: bool) -> Iterato
             yield Block(role, named + mark.typed, label)
         if solved and mark.slip:
             yield Block("remark", mark.slip.message, markdown=True)
+        if solved and mark.note.startswith(WITHHELD):
+            yield Block("remark", "That is the key, but your own working above leads to another option.")
 
 
 def _standing(mark: Mark | None, sheet: Sheet) -> Iterator[Block]:

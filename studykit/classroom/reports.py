@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, true
 
 from studykit.classroom.offering import Assignment, Offering
 from studykit.classroom.papers import Papers
@@ -63,6 +63,15 @@ def scores(papers: Papers, offering: Offering, assignment: Assignment) -> dict[s
     for row in papers.rows(assignment):
         own[row.person].append(row)
     return {person: score(papers, assignment, person, own[person]) for person in offering.students}
+
+
+def to_look_at(papers: Papers, assignment: Assignment) -> dict[str, int]:
+    """By student, the answers that lost points and that `grade` would list for a person."""
+    marks = func.json_each(questions.c.marks).table_valued("value")
+    note, earned, points = (func.json_extract(marks.c.value, f"$.{n}") for n in ("note", "earned", "points"))
+    query = select(questions.c.person, func.count()).select_from(questions.join(marks, true()))
+    query = query.where(questions.c.assignment == assignment.id, note != "", earned < points)
+    return dict(papers.records.read_aside(query.group_by(questions.c.person)))
 
 
 def behind(papers: Papers, assignment: Assignment, person: str, mark: Score) -> str:

@@ -20,7 +20,7 @@ from studykit.quiz.manifest import FrozenQuestion, frozen_question
 from studykit.quiz.paper import Slot, draw_question
 from studykit.quiz.plan import Entry
 from studykit.quiz.responses import COMMENT, POINTS, Response
-from studykit.quiz.scoring import Mark, score_paper
+from studykit.quiz.scoring import WITHHELD, Mark, score_paper
 
 _BLANK = "-"
 _DRAWS = 3
@@ -44,7 +44,18 @@ class Sheet:
         return next(slot for slot in self.question.slots if slot.label == label)
 
     def tries_at(self, label: str) -> list[Try]:
-        return [each for each in self.tries if each.mark.label == label]
+        return [self._restored(place) for place, each in enumerate(self.tries) if each.mark.label == label]
+
+    def _restored(self, place: int) -> Try:
+        """A right option that went against the student's own slip earns its mark once they mend that."""
+        time, mark = self.tries[place]
+        if mark.note.startswith(WITHHELD):
+            labels = [slot.label for slot in self.question.slots]
+            wrong = {each.mark.label for each in self.tries[:place] if each.mark.status != "correct"}
+            mended = {each.mark.label for each in self.tries[place:] if each.mark.status == "correct"}
+            if wrong & mended & set(labels[: labels.index(mark.label)]):
+                return Try(time, mark._replace(status="correct", earned=mark.points, note=""))
+        return self.tries[place]
 
     def marks(self) -> list[Mark]:
         """Those that count. It judges nothing, and so is quick."""

@@ -60,6 +60,44 @@ def test_following_on_from_a_slip_pays_and_mending_the_slip_takes_nothing_back(h
     assert "2 of 2 points" in ada.answer(question, 4 * herd)
 
 
+def sided(hosted):
+    parts = ("number a = 7\nslip a = -7: Wrong sign.", 'choice side = {"Above": a > 0, "Below": a < 0}')
+    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    hosted.edit("sided.md", f"# X\n## Y\n{text}")
+    hosted.edit("sided.toml", 'questions = ["sided.md"]\n')
+    return hosted.assign(quiz='"sided.toml"', tries=3)
+
+
+def choose(student, question, word):
+    student.do(question, "part", "b")
+    number = re.search(rf'value="(\d)"(?:(?!value=).)*{word}', student.get(question).text, re.DOTALL)[1]
+    return student.answer(question, number)
+
+
+def test_a_right_option_that_went_against_a_slip_is_paid_once_the_slip_is_mended(hosted):
+    work, _ = sided(hosted)
+    ada, ben = map(hosted.user, ("ada", "ben"))
+    for student in (ada, ben):
+        student.answer(f"{work}/1", -7)
+        assert "0 of 2 points" in choose(student, f"{work}/1", "Above")
+    assert "2 of 2 points" in ada.answer(f"{work}/1", 7)
+    assert "your own working" not in ben.answer(f"{work}/1", 8)
+    assert marks(hosted.user()) == {"ada": 2, "ben": 0, "cy": 0}
+    hosted.at("2030-03-13 12:00")
+    assert "your own working above leads to another option" in hosted.user("ben").read(f"{work}/1")
+
+
+def test_right_working_from_an_unforeseen_mistake_is_put_to_the_instructor(hosted):
+    (work, marking), ada, instructor = hosted.assign(), hosted.user("ada"), hosted.user()
+    ada.answer(question := f"{work}/1", 7)
+    assert "to look at" not in instructor.read(marking)
+    ada.do(question, "part", "b")
+    ada.answer(question, 8)
+    assert "1 to look at" in instructor.read(marking)
+    instructor.post(f"{marking}/attempt?of=ada", answer="1 b", points="1", comment="").raise_for_status()
+    assert "to look at" not in instructor.read(marking)
+
+
 def test_times_are_in_the_named_zone_across_a_change_of_the_clocks(hosted):
     """New York goes from UTC-5 to UTC-4 on the morning of the due date."""
     (work, _), ada = hosted.assign(), hosted.user("ada")

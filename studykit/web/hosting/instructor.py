@@ -129,7 +129,8 @@ class InstructorPages:
         assignment = self._assignment(call)
         marks = reports.scores(self._papers, self._room.offering, assignment)
         left = len(regrading.outstanding(self._papers, assignment))
-        return self._page(call, "marks", assignment=assignment, marks=marks, left=left)
+        doubts = reports.to_look_at(self._papers, assignment)
+        return self._page(call, "marks", assignment=assignment, marks=marks, left=left, doubts=doubts)
 
     def _for_lms(self, call: Call) -> Response:
         assignment, offering = self._assignment(call), self._room.offering
