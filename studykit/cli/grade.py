@@ -163,7 +163,7 @@ def _corrected(printed: Manifest, selectors: Sequence[str], file: Path | None) -
 
 def _moved(moved: Sequence[Change] | None, file: Path) -> Iterator[str]:
     if moved:
-        up, down = sum(change.points > 0 for change in moved), sum(change.points < 0 for change in moved)
+        up, down = sum(change.share > 0 for change in moved), sum(change.share < 0 for change in moved)
         yield f"Marks moved for {counted(len(moved), 'student')}: {up:,} up and {down:,} down. See {file}."
         yield from (f"  {change}" for change in moved[:_MOST_MOVED])
         yield from ["  ..."] * (len(moved) > _MOST_MOVED)

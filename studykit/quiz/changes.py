@@ -19,10 +19,12 @@ class Change(NamedTuple):
     after: str
     points: float
     answers: str
+    share: float
+    """The change as a share of what was possible. To drop an answer from a perfect paper is no loss."""
 
     def __str__(self) -> str:
         who = " ".join(dict.fromkeys(filter(None, (self.student, self.name))))
-        return f"{who}: {self.before or 'no score'} to {self.after or 'no score'} ({self.points:+g})"
+        return f"{who}: {self.before or 'no score'} to {self.after or 'no score'} ({self.share:+.0%})"
 
 
 def changes(before: Iterable[Line], after: Iterable[Line]) -> list[Change]:
@@ -36,11 +38,10 @@ def changes(before: Iterable[Line], after: Iterable[Line]) -> list[Change]:
         if moved:
             points = round((_number(now.get("total")) or 0) - (_number(was.get("total")) or 0), 2)
             answers = "; ".join(f"{c} {was.get(c) or 'none'} to {now.get(c) or 'none'}" for c in moved)
-            who = now or was
-            found.append(
-                Change(who["student"], who.get("name", ""), _score(was), _score(now), points, answers)
-            )
-    return sorted(found, key=lambda change: (change.points >= 0, -abs(change.points)))
+            who, scores = now or was, (_score(was), _score(now))
+            share = round(_share(now) - _share(was), 6)
+            found.append(Change(who["student"], who.get("name", ""), *scores, points, answers, share))
+    return sorted(found, key=lambda change: (change.share >= 0, -abs(change.share)))
 
 
 def _keyed(lines: Iterable[Line]) -> Iterator[tuple[tuple[str, int], Line]]:
@@ -55,6 +56,10 @@ def _number(cell: str | None) -> float | None:
         return float((cell or "").replace(",", "."))
     except ValueError:
         return None
+
+
+def _share(line: Line) -> float:
+    return (_number(line.get("total")) or 0) / (_number(line.get("possible")) or 1)
 
 
 def _score(line: Line) -> str:
