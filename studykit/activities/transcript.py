@@ -9,6 +9,7 @@ from studykit.activities.wording import answer_label, stated_key
 from studykit.expr.kinds import WORDED_KINDS
 from studykit.problems.variant import Stage, Variant, VariantPart
 from studykit.study.attempt import Answered, Attempt
+from studykit.study.planning.mock import earns_mark
 
 _AGAIN = ("Have another go, or ask for the steps.", "Have another go.")
 
@@ -56,7 +57,10 @@ def _marked(answer: Answered, part: VariantPart, exam: bool) -> Iterator[Block]:
         yield Block("shown", stated_key(answer.key, part), "Worked" if right else "Shown", True)
         return
     role: Role = "shown" if answer.typed is None else "correct" if right else "incorrect"
-    yield _given(role, role.title(), answer, part)
+    if exam and not right and earns_mark(answer):
+        yield _given("shown", "Follows", answer, part)
+    else:
+        yield _given(role, role.title(), answer, part)
     if not right and answer.role != "miss":
         yield Block("key", stated_key(answer.key, part), "Answer", True)
     if answer.verdict.message:

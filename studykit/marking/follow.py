@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from studykit.errors import StudykitError
 from studykit.expr.run import Run
 from studykit.expr.script import Script, Slip
 from studykit.marking.freeze import freeze
 from studykit.marking.judge import judge
-from studykit.marking.key import Key, Verdict, choice_text
+from studykit.marking.key import Key, Verdict
 from studykit.marking.literals import typed_value
 from studykit.marking.numbers.bands import as_wide
 from studykit.workers.limits import time_limit
@@ -20,61 +19,69 @@ from studykit.workers.pool import isolated
 SECONDS = 3
 
 Given = list[tuple[Key, str, Verdict]]
+Values = dict[str, Any]
+
+
+class _Own(NamedTuple):
+    """What a learner has to work from, among the names that some steps use."""
+
+    rounded: Values
+    """Their right numbers, as they wrote them."""
+    held: Values
+    """Our value of each answer that they got right."""
+    wrong: Values
+    blamed: list[str]
+    """The prompts of the wrong answers."""
+    slipped: list[tuple[Values, str]]
+    """What each of their slips puts in a step's place, with the prompt of the answer that showed it."""
 
 
 def follow_through(
-    typed: str,
-    key: Key,
-    run: Run,
-    earlier: Sequence[tuple[Key, str]],
-    *,
-    decimal_comma: bool = False,
-    any_way: bool = True,
+    typed: str, key: Key, run: Run, earlier: Sequence[tuple[Key, str]], *, decimal_comma: bool = False
 ) -> Verdict:
     """The verdict on `typed`, given the keys and texts of the answers before it.
 
     An answer that follows from a wrong one stays incorrect, with `follows` set. One that follows from
-    accepted answers, whose rounding has grown, is correct. Without `any_way`, it follows only where
-    the key's own steps are the one way that the learner can have taken.
+    accepted answers, whose rounding has grown, is correct.
     """
-    ways = len(run.script.ways) if any_way else 1
-    given: Given = []
-    for asked, text in (*earlier, (key, typed)):
-        verdict = judge(text, asked, decimal_comma=decimal_comma)
-        if asked is key and not any_way and _has_another_way(key, given, run.script):
-            break
-        # Too few digits for the key may be all the digits that the learner's own values give.
-        doubted = verdict.status == "incorrect" or (verdict.status == "invalid" and asked.numeric)
-        if doubted and not asked.task:  # A printed task starts from our values.
-            verdict = _followed(text, asked, run, ways, given, decimal_comma) or verdict
-        given.append((asked, text, verdict))
-    return verdict
-
-
-def rival_option(key: Key, run: Run, earlier: Sequence[tuple[Key, str]]) -> int | None:
-    """The wrong option that the learner's own mistake must lead to, if there is one."""
-    for place in range(len(key.options)) if not key.several else ():
-        if place not in key.chosen:
-            verdict = follow_through(choice_text(key, [place]), key, run, earlier, any_way=False)
-            if verdict.follows and verdict.status == "incorrect":
-                return place
-    return None
-
-
-def _has_another_way(key: Key, given: Given, script: Script) -> bool:
-    """Whether the last mistake was followed by a right answer that the key's steps pass by.
-
-    A test may be decided by its interval, though the author decides it by its statistic.
-    """
-    since = takewhile(lambda each: each[2].status == "correct", reversed(given))
-    return any(not k.options and k.name not in script.used_by(key.name) for k, _, _ in since)
+    return _marked([*earlier, (key, typed)], run, decimal_comma)[-1][2]
 
 
 @isolated
-def _followed(typed: str, key: Key, run: Run, ways: int, given: Given, decimal_comma: bool) -> Verdict | None:
+def leads_away(key: Key, run: Run, earlier: Sequence[tuple[Key, str]]) -> bool:
+    """Whether every way on from the learner's own answers misses the key, so that to pick it is a guess."""
+    script, given = run.script, _marked(earlier, run, False)
+    written = [asked.name for asked, _, verdict in given if not (asked.options or verdict.follows)]
+    if not script.leads_to(key.name).issuperset(written[-1:]):
+        return False  # They may have gone by that answer, as a test can be decided by its interval.
+    with suppress(StudykitError), time_limit(SECONDS):
+        for way in script.ways:
+            own = _own(run, _standing(given, script), way.used_by(key.name), False)
+            fixed = {name: value for values, _ in own.slipped for name, value in values.items()}
+            theirs = _key_from(fixed | own.held | own.rounded | own.wrong, key, run, way)
+            if judge(key.text, theirs).status == "correct":
+                return False
+        return True
+    return False
+
+
+def _marked(answers: Sequence[tuple[Key, str]], run: Run, decimal_comma: bool) -> Given:
+    given: Given = []
+    for asked, text in answers:
+        verdict = judge(text, asked, decimal_comma=decimal_comma)
+        # Too few digits for the key may be all the digits that the learner's own values give.
+        doubted = verdict.status == "incorrect" or (verdict.status == "invalid" and asked.numeric)
+        if doubted and not asked.task:  # A printed task starts from our values.
+            verdict = _followed(text, asked, run, given, decimal_comma) or verdict
+        given.append((asked, text, verdict))
+    return given
+
+
+@isolated
+def _followed(typed: str, key: Key, run: Run, given: Given, decimal_comma: bool) -> Verdict | None:
     with suppress(StudykitError), time_limit(SECONDS):
         number = _plain_number(typed, key, decimal_comma)
-        for own, blamed in _own_keys(key, run, ways, given, decimal_comma, number):
+        for own, blamed in _own_keys(key, run, given, decimal_comma, number):
             if judge(typed, own, decimal_comma=decimal_comma).status != "correct":
                 continue
             if not blamed:
@@ -87,23 +94,16 @@ def _followed(typed: str, key: Key, run: Run, ways: int, given: Given, decimal_c
 
 
 def _own_keys(
-    key: Key,
-    run: Run,
-    ways: int,
-    given: Given,
-    decimal_comma: bool,
-    number: float | None,
+    key: Key, run: Run, given: Given, decimal_comma: bool, number: float | None
 ) -> Iterator[tuple[Key, list[str]]]:
     """Each key that the learner's own answers lead to, with the prompts of the wrong ones among them."""
-    answer = run.script.asking(key.name, key.kind)
     if key.options and not key.several:
         given = _standing(given, run.script)
-    distinct = {way.behind(key.name): way for way in run.script.ways[:ways]}
+    distinct = {way.behind(key.name): way for way in run.script.ways}
     for steps, way in distinct.items():
-        for fixed, blamed in _starting_points(run, given, way.used_by(key.name), decimal_comma):
+        for fixed, blamed in _starting_points(_own(run, given, way.used_by(key.name), decimal_comma)):
             try:
-                values = Run(way, run.values).redo(key.name, fixed)
-                own = freeze(Run(way, values), answer, fixed, number=number)
+                own = _key_from(fixed, key, run, way, number)
             except StudykitError:
                 continue
             if key.tolerance:
@@ -114,11 +114,15 @@ def _own_keys(
             yield own, blamed
 
 
-def _standing(given: Given, script: Script) -> Given:
-    """The answers less each wrong one that the learner got past, by a right one that is built on it,
-    or on the step that slipped.
+def _key_from(fixed: Values, key: Key, run: Run, way: Script, number: float | None = None) -> Key:
+    values = Run(way, run.values).redo(key.name, fixed)
+    return freeze(Run(way, values), run.script.asking(key.name, key.kind), fixed, number=number)
 
-    A number that fits the wrong one shows that it was used. An option that does may be a guess.
+
+def _standing(given: Given, script: Script) -> Given:
+    """The answers less each mistake that the learner got past, by a right answer that is built on it.
+
+    A number that fits the mistake shows that it was used. An option that does may be a guess.
     """
     standing: Given = []
     passed: set[str] = set()
@@ -146,34 +150,33 @@ def _plain_number(typed: str, key: Key, decimal_comma: bool) -> float | None:
     return None
 
 
-def _starting_points(
-    run: Run, given: Given, used: set[str], decimal_comma: bool
-) -> Iterator[tuple[dict[str, Any], list[str]]]:
-    """The values that the learner may have worked from, with the prompts of the wrong ones among them."""
-    right: dict[str, Any] = {}
-    wrong: dict[str, Any] = {}
-    blamed = []
+def _own(run: Run, given: Given, used: set[str], decimal_comma: bool) -> _Own:
+    own = _Own({}, {}, {}, [], [])
     for key, text, verdict in given:
-        rounded = verdict.status == "correct" and key.components
-        if key.name in used and (rounded or verdict.status == "incorrect"):
-            try:
-                (right if rounded else wrong)[key.name] = key.understand(text, decimal_comma).value(
-                    run.values
-                )
-            except StudykitError:
-                continue
-            blamed += [] if rounded else [key.prompt]
-    if right:
-        yield right, []
-    if wrong:
-        yield wrong, blamed
-    # A right formula or law stands as it was given, though a wrong answer before it would lead to another.
-    held = {k.name: run.values[k.name] for k, _, said in given if k.name in used and said.status == "correct"}
-    if held and wrong:
-        yield held | right | wrong, blamed
-    for key, _, verdict in given:
+        right = verdict.status == "correct"
         # A slip in a shared step, such as a standard error, carries on even if that answer is not used.
-        if verdict.slip is not None:
-            slip = _slip_of(key, verdict.slip, run.script)
-            if used.intersection(slip.step.names):
-                yield run.mistake(slip), [key.prompt]
+        slip = None if verdict.slip is None else _slip_of(key, verdict.slip, run.script)
+        if slip and used.intersection(slip.step.names):
+            own.slipped.append((run.mistake(slip), key.prompt))
+        if key.name not in used or verdict.status == "invalid":
+            continue
+        if right:
+            own.held[key.name] = run.values[key.name]
+        if key.components or not right:
+            with suppress(StudykitError):
+                value = key.understand(text, decimal_comma).value(run.values)
+                (own.rounded if right else own.wrong)[key.name] = value
+                own.blamed.extend([] if right else [key.prompt])
+    return own
+
+
+def _starting_points(own: _Own) -> Iterator[tuple[Values, list[str]]]:
+    """The values that the learner may have worked from, with the prompts of the wrong ones among them."""
+    if own.rounded:
+        yield own.rounded, []
+    if own.wrong:
+        yield own.wrong, own.blamed
+    # A right formula or law stands as it was given, though a wrong answer before it would lead to another.
+    if own.held and own.wrong:
+        yield own.held | own.rounded | own.wrong, own.blamed
+    yield from ((values, [prompt]) for values, prompt in own.slipped)

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from math import inf
 from typing import Literal, NamedTuple
 
 from studykit.errors import StudykitError
-from studykit.marking.follow import follow_through
+from studykit.marking.follow import follow_through, leads_away
 from studykit.marking.key import Key, Slip, Verdict
 from studykit.marking.numbers.answers import ask_for_digits
 from studykit.problems.generate import replay, script_of
@@ -178,13 +179,27 @@ def _consistent(
     wrong = [reading.verdict for _, reading in earlier if reading.verdict.status != "correct"]
     if slot.several or not any(ruling.follow_through is True or _is_explained(each) for each in wrong):
         return mark
-    for place, option in enumerate(slot.options):
-        other = Reading(option.text, Verdict("incorrect"))
-        pays = not option.correct and _followed(mark, other, key, question, earlier, ruling, any_way=False)
-        if pays and pays.status == "follow-through":
-            note = f"{WITHHELD}the student's own working gives {option_letter(place)}."
-            return mark._replace(status="incorrect", earned=0.0, note=note)
+    with suppress(StudykitError):
+        if not _leads_away(key, _steps(question), earlier):
+            return mark
+        for place, option in enumerate(slot.options):
+            other = Reading(option.text, Verdict("incorrect"))
+            pays = not option.correct and _followed(mark, other, key, question, earlier, ruling)
+            if pays and pays.status == "follow-through":
+                note = f"{WITHHELD}the student's own working gives {option_letter(place)}."
+                return mark._replace(status="incorrect", earned=0.0, note=note)
     return mark
+
+
+@isolated
+def _leads_away(key: Key, steps: Variant, earlier: Earlier) -> bool:
+    texts = [(asked, reading.text) for asked, reading in earlier]
+    return _builds_on(key, steps, earlier) and leads_away(key, replay(steps), texts)
+
+
+def _steps(question: FrozenQuestion) -> Variant:
+    """All that a worker needs."""
+    return replace(question.variant, stem="", parts=(), data={})
 
 
 def _marked(mark: Mark, reading: Reading, key: Key) -> Mark:
@@ -210,17 +225,14 @@ def _followed(
     question: FrozenQuestion,
     earlier: Earlier,
     ruling: Ruling,
-    any_way: bool = True,
 ) -> Mark:
     """Working on rightly from a wrong answer pays only if that answer was a known slip.
 
     Otherwise t = 0 followed by p = 1 would earn points, so the instructor decides.
     """
-    steps = replace(question.variant, stem="", parts=(), data={})  # All that a worker needs.
+    steps = _steps(question)
     try:
-        found = (
-            _following(reading.text, key, steps, earlier, any_way) if _builds_on(key, steps, earlier) else ""
-        )
+        found = _following(reading.text, key, steps, earlier) if _builds_on(key, steps, earlier) else ""
     except StudykitError as error:
         return mark._replace(note=f"Follow-through could not be checked: {error}")
     if found == "rounding":
@@ -249,13 +261,13 @@ def _passes_by_a_slip(key: Key, steps: Variant, earlier: Earlier) -> bool:
 
 @isolated
 def _following(
-    text: str, key: Key, steps: Variant, earlier: Earlier, any_way: bool
+    text: str, key: Key, steps: Variant, earlier: Earlier
 ) -> Literal["", "rounding", "slip", "error"]:
     """What in the earlier answers leads to this one."""
     run = replay(steps)
 
     def follows(given: Earlier) -> Verdict:
-        return follow_through(text, key, run, [(k, r.text) for k, r in given], any_way=any_way)
+        return follow_through(text, key, run, [(k, r.text) for k, r in given])
 
     verdict = follows(earlier)
     if verdict.status == "correct":

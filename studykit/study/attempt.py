@@ -83,10 +83,11 @@ class Attempt:
     done: the last part's back is showing, and the question can be rated.
 
     Only a tutored attempt has a second try at each answer, and after that its steps.
+    In an `exam`, too few digits are not asked for again, which would tell that the answer is near the key.
     """
 
-    def __init__(self, variant: Variant, *, tutored: bool = False) -> None:
-        self.variant, self.tutored = variant, tutored
+    def __init__(self, variant: Variant, *, tutored: bool = False, exam: bool = False) -> None:
+        self.variant, self.tutored, self._exam = variant, tutored, exam
         self.index = 0
         self.work: list[Answered] = []  # In the order in which it was done.
         self.hints: list[Hint] = []  # Those taken.
@@ -212,10 +213,13 @@ class Attempt:
     def submit(self, typed: str, *, follow: bool = True) -> Verdict:
         """An invalid answer changes nothing. With `follow` off, see `follow_up`."""
         from studykit.marking.judge import judge
+        from studykit.marking.numbers.answers import ask_for_digits
 
         if (key := self.key) is None:
             raise StudykitError("No answer is being asked for.")
         verdict = on_typed(judge, typed, key)
+        if self._exam and verdict == Verdict("invalid", ask_for_digits(key)):
+            verdict = replace(verdict, status="incorrect")
         if verdict.status == "invalid":
             return verdict
         missed = verdict.status == "incorrect" and self.can_step
@@ -269,7 +273,7 @@ class Attempt:
 
     def settle(self, follow_up: FollowUp, verdict: Verdict | None) -> None:
         """Following from a mistake never raises the rating, since the mistake itself stands."""
-        if verdict is None:
+        if verdict is None or verdict.status == "invalid":
             return
         done = self.work[follow_up.index] = self.work[follow_up.index]._replace(verdict=verdict)
         if done is self.work[-1] and done.role == "miss" and not done.wrong:

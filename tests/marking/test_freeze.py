@@ -173,7 +173,6 @@ def test_a_follow_line_carries_an_answer_that_the_key_passes_by():
     assert follow_through("2.00", least, run, [(best, "0.500")]).follows  # By its second line.
     assert not follow_through("0.610", best, run, [unsquared]).follows
     assert not follow_through("0.600", best, run, [(v, v.text)]).follows
-    assert not follow_through("0.600", best, run, [unsquared], any_way=False).follows
 
 
 def test_a_right_formula_stands_though_the_answer_before_it_was_wrong():

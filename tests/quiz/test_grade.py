@@ -311,6 +311,24 @@ def test_the_key_keeps_its_mark_where_a_right_answer_after_the_slip_may_have_led
     assert totals(grade(desk, rows, header=("student", "version", "q1a", "q1b", "q1c"))) == marks
 
 
+@pytest.mark.parametrize(
+    ("a", "b", "paid"),
+    [("7", "-70", "1"), ("-7", "140", "1"), ("-7", "-70", "0"), ("-", "-70", "0"), ("-7", "-", "0")],
+)
+def test_the_key_loses_its_mark_only_if_each_of_the_student_s_answers_goes_against_it(desk, a, b, paid):
+    options = '{{"Above zero": {0} > 0, "Below zero": {0} < 0}}'
+    sign = "slip d = -7: Wrong sign."
+    parts = (
+        f"d = 7\nnumber a = d\n{sign}",
+        f"number b = 10 * d\n{sign}\nslip b = 20 * d: Doubled.",
+        f"choice side = {options.format('a')}\nfollow side = {options.format('b')}",
+    )
+    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    desk.export(desk.write("x.md", f"# X\n## Y\n{text}"), versions=1)
+    (row,) = grade(desk, [["s", 1, a, b, "Above zero"]], header=("student", "version", "q1a", "q1b", "q1c"))
+    assert row["q1c"] == paid
+
+
 def test_a_slip_that_gives_zero_earns_no_follow_through(desk):
     steps = "```answer\nnumber a = 7\nslip a = 0: That cancels.\n```\nA: Seven.\n\n"
     desk.write(

@@ -5,6 +5,7 @@ import pytest
 
 from studykit import Collection
 from studykit.errors import StaleError, StudykitError
+from studykit.study.planning.mock import earns_mark
 
 BROKEN = "## Broken\nQ: What?\n```answer\nnumber x = 1 / 0\n```\nA: Nothing.\n"
 
@@ -71,6 +72,22 @@ def test_only_one_option_earns_the_mark_after_a_mistake(desk, typed, marks):
     paper.save(0, attempt)
     paper.hand_in()
     assert paper.mark().total == (marks, 2)
+
+
+@pytest.mark.parametrize(("first", "marks"), [("3.14", 0), ("3.00", 1)])
+def test_too_few_digits_are_taken_without_a_word_and_paid_only_if_they_follow_exactly(desk, first, marks):
+    parts = ("number a = pi", "number b = a / 10")
+    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    desk.write("e/t.md", f"# T\n## P\n{text}")
+    paper = desk.open().mock.start(minutes=5)
+    attempt = paper.attempt(0)
+    for answer in (first, "0.3"):
+        attempt.advance()
+        assert attempt.submit(answer, follow=False).status != "invalid"
+    paper.save(0, attempt)
+    paper.hand_in()
+    last = paper.mark().attempts[0].answers[1]
+    assert (earns_mark(last), "More digits" in last.verdict.message) == (marks, not marks)
 
 
 def test_running_out_of_time_hands_it_in(collection):

@@ -27,6 +27,7 @@ from studykit.study.sittings.variants import Delivery, Order
 
 MINUTES_A_QUESTION = 5
 MOST_MINUTES = 300
+_LUCKY = "That is the key, but your own working leads to another option, so it earns no mark."
 
 Typed = list[str | None]  # One question's answers in order, None being a blank.
 Drill = Callable[[Iterable[int]], Sitting]
@@ -50,7 +51,7 @@ class Draft:
 
 def attempt_at(variant: Variant, typed: Typed, *, follow: bool = False) -> Attempt:
     """The attempt as it stood after these answers."""
-    attempt = Attempt(variant)
+    attempt = Attempt(variant, exam=True)
     for index, text in enumerate(typed):
         while attempt.phase in ("recall", "solution"):
             attempt.reveal()
@@ -110,18 +111,16 @@ class Marking:
 
 def _without_lucky_options(attempt: Attempt) -> None:
     """Where a mistake makes another option earn the mark, the key does not earn it too: any guess would."""
-    from studykit.marking.follow import rival_option
+    from studykit.marking.follow import leads_away
     from studykit.problems.generate import replay
 
     for place, done in enumerate(attempt.work):
-        before = [each for each in attempt.work[:place] if each.typed is not None]
-        if done.wrong or not done.key.options or not any(each.wrong for each in before):
+        key, before = done.key, [each for each in attempt.work[:place] if each.typed is not None]
+        if done.wrong or key.several or not (key.options and any(each.wrong for each in before)):
             continue
         with suppress(StudykitError):
-            earlier = [(each.key, each.typed or "") for each in before]
-            if (rival := rival_option(done.key, replay(attempt.variant), earlier)) is not None:
-                said = f"That is the key, but your own working leads to “{done.key.options[rival]}”."
-                attempt.work[place] = done._replace(verdict=Verdict("incorrect", f"{said} It earns no mark."))
+            if leads_away(key, replay(attempt.variant), [(each.key, each.typed or "") for each in before]):
+                attempt.work[place] = done._replace(verdict=Verdict("incorrect", _LUCKY))
 
 
 def answers_in(variant: Variant) -> int:
