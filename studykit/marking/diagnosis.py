@@ -19,7 +19,7 @@ from studykit.marking.freeze import freeze
 from studykit.marking.key import Key, Verdict, figures_text
 from studykit.marking.key import Slip as Outcome
 from studykit.marking.literals import typed_value
-from studykit.marking.mistakes import COUNT, SIGN, Mistake, mistakes, shown
+from studykit.marking.mistakes import COUNT, SIGN, SIZE, Mistake, mistakes, shown
 from studykit.marking.resemblance import resemblance
 from studykit.marking.values import is_number
 from studykit.marking.working import title, working
@@ -154,8 +154,10 @@ def _telling(fitting: list[_Suspect]) -> list[_Suspect]:
     """Without those that only restate another.
 
     To stop before the last step is also to leave that step out, and a wrong value goes back to its own step.
+    To be out by the sample size is also to leave out the factor that holds it.
     """
-    made = [suspect for suspect in fitting if suspect.part]
+    located = any(suspect.cause == SIZE and not suspect.blind for suspect in fitting)
+    made = [s for s in fitting if s.part and not (located and s.cause == SIZE and s.blind)]
     faulty = {tree.Name(name) for suspect in made for name in suspect.step.names}
     return [suspect for suspect in made if suspect.part not in faulty] or fitting
 

@@ -190,7 +190,10 @@ def _in_product(node: Binary, value_of: ValueOf, size: Node | None) -> Changes:
     op, left, right = node.op, node.left, node.right
     for lost, kept in ((right, left), (left, right if op == "*" else Binary("/", _ONE, right))):
         value, what = value_of(lost), "division by" if op == "/" and lost is right else "factor"
-        cause = TWO if value in (2, Fraction(1, 2)) else SIZE if size and value == value_of(size) else FACTOR
+        sizes = (value_of(size), value_of(_call("sqrt", size))) if size else ()
+        cause = (
+            TWO if value in (2, Fraction(1, 2)) else SIZE if value is not None and value in sizes else FACTOR
+        )
         tails = cause == TWO and any(getattr(part, "name", "") in _AREAS for part in tree.walk(kept))
         yield cause, _ONE_TAIL if tails else _left_out(what, value), kept
     if op == "*":

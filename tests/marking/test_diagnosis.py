@@ -111,6 +111,10 @@ def test_one_mistake_is_not_listed_as_two():
     assert told("h = 0.3719\nnumber v = 23 * (1 - h)", 23 * 0.3719).startswith("That is what comes out")
 
 
+def test_a_root_of_the_sample_size_that_is_left_out_is_one_mistake():
+    assert "More than one" not in told("n = 7\nse = 3.7 / sqrt(n)\nnumber t = 2.3 / se", 2.3 / 3.7)
+
+
 def test_a_diagnosis_keeps_the_key_back():
     assert "4.317" not in told("a = 4.317\nb = 0\nnumber c = b - (0 - a)", "-4.317")
     assert "0.317" not in told("a = 0.317\nnumber c = a", "0.683")

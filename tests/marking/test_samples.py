@@ -107,6 +107,11 @@ def test_misuse_is_named(line, message):
         keys_of(run_of(line))
 
 
+@pytest.mark.parametrize("typed", ["-1/(3mean(ln x))", "-1/(3avg(ln x))", "-n/(3Sum(ln x))"])
+def test_a_coefficient_may_touch_a_statistic_s_name(typed):
+    assert studykit.mark(typed, "-n/(3*sum(log(x)))", "formula", "0 < x < 1", sample="x").status == "correct"
+
+
 def test_verify_tells_statistics_apart():
     run = run_of("formula a = sum((x - mean(x))^2)\nb = sum(x^2) - n * mean(x)^2\nc = sum(x^2) - mean(x)^2")
     assert [agree(run.values[name], run, run.script.answers[0]) for name in "bc"] == [True, False]

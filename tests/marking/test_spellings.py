@@ -62,3 +62,19 @@ def test_spellings(case):
 @pytest.mark.parametrize("case", SPELLINGS, ids=lambda case: ascii(case["key"]))
 def test_a_key_marks_itself_correct_with_no_other_argument(case):
     assert studykit.mark(case["key"], case["key"], kind=case["kind"]).status == "correct"
+
+
+@pytest.mark.parametrize(
+    ("typed", "key", "status"),
+    [
+        ("OR = 4.96", "4.96", "correct"),
+        ("the OR is 4.96", "4.96", "correct"),
+        ("log OR = 1.6", "4.96", "incorrect"),
+        ("x = 3 OR x = 4.96", "4.96", "invalid"),
+        ("4.37 percentage points", "4.37", "correct"),
+        ("4.37pp", "0.0437", "correct"),
+        ("437 pp", "4.37", "incorrect"),
+    ],
+)
+def test_an_odds_ratio_and_percentage_points(typed, key, status):
+    assert studykit.mark(typed, key, "number").status == status

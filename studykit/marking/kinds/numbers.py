@@ -1,6 +1,7 @@
 """Answers that are one number: any number, a probability or a count."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, ClassVar, Self
@@ -22,6 +23,7 @@ from studykit.marking.reading.answers import COUNT, NUMBER, Reading
 from studykit.marking.texts import key_tree
 
 _LEAST_POWER = -9000
+_POINTS = re.compile(r"(?<=\d) ?(?:(?:percentage|%) ?points?|p\.?p)\b\.?", re.IGNORECASE)
 
 
 class Numeric(Kind):
@@ -114,6 +116,12 @@ class Numeric(Kind):
 
 class NumberKey(Numeric):
     kind, prose, description, single = "number", NUMBER, "a number", True
+
+    def readings(self, typed: str, decimal_comma: bool = False, stretched: bool = False) -> Iterator[Reading]:
+        """No difference of proportions is over 1, so for such a key percentage points are just the unit."""
+        if any(abs(number.value) > 1 for number in self.components) and not self.power:
+            typed = _POINTS.sub("", typed)
+        return super().readings(typed, decimal_comma, stretched)
 
     def answer(self, reading: Reading) -> Answer:
         return _NumberAnswer(reading.tree, self, reading.asides.working)

@@ -151,7 +151,8 @@ def _cases(text: str, reader: Reader) -> tuple[list[_Case], bool]:
         or (closed and not otherwise)
         or (otherwise and not cases[1:])
     ):
-        raise ExpressionError(_SEVERAL)
+        decimal = all(re.fullmatch(r"\d,\d", text[each.start() - 1 : each.start() + 2]) for each in joints)
+        raise ExpressionError("In a formula, write a decimal with a point: 1.5." if decimal else _SEVERAL)
     return cases, closed
 
 

@@ -62,6 +62,7 @@ def _is_ratio(before: str, reader: Reader, read: Read) -> bool:
 
 def _can_label(text: str, reader: Reader, read: Read) -> bool:
     """Not `x = 1 or x`, `a = 3, b`, `x > 2` for a set, or `it is not true that p`."""
+    text = re.sub(r"^((?:[A-Za-z]{2,}[ (])*)OR\b", r"\1ratio", text)  # The odds ratio.
     if outermost(text, r"\b(?:not|cannot|never|or|if|else|otherwise|unless)\b|n't\b"):
         return False
     *before, last = split(text, r"[,;] |\b(?:and|where|when)\b")

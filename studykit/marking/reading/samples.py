@@ -19,6 +19,7 @@ SUMMARIES = ("meanof", "medianof", "varof", "sdof", "covof", "corof")
 _SIGN = r"(?:[Σ∑Π∏]|\\(?:sum|prod|Sigma|Pi)(?![A-Za-z]))"
 _TOTAL = rf"(sum|prod){JOIN}?(?:_\[\])? ?"
 _BOUND = r"\{[^{}]*\}|\([^()]*\)|\d+|inf|[A-Za-z]"
+_START = r"(?<![^\W\d])"  # Of a word, which may follow a coefficient: 3mean(x).
 _ALSO_PRODUCTS = ("dt", "pt", "qt", "df", "pf", "qf")
 _DOTS = r" ?\.\.\.? ?"
 
@@ -66,9 +67,9 @@ def plain_text(typed: str, samples: Samples, symbols: frozenset[str] = frozenset
         letter = name if other in symbols else f"(?:{name}|{other})"
         text = _with_positions(text, name, rf"{letter}{JOIN}?", size, symbols)
         text = _without_dots(text, name, size)
-    text = re.sub(r"\b(?:avg|average|Mean)(?=\()", "mean", text)
-    text = re.sub(r"\bmed(?=\()", "median", re.sub(r"\b(max|min)imum(?=\()", r"\1", text))
-    text = re.sub(r"\b(mean|median|var|sd|cov|cor)(?=\()", r"\1of", text)
+    text = re.sub(rf"{_START}(?:avg|average|Mean)(?=\()", "mean", text)
+    text = re.sub(rf"{_START}med(?=\()", "median", re.sub(rf"{_START}(max|min)imum(?=\()", r"\1", text))
+    text = re.sub(rf"{_START}(mean|median|var|sd|cov|cor)(?=\()", r"\1of", text)
     return re.sub(r"(max|min)(?:imum)?(?:_(?:\{[^{}]*\}|\([^()]*\)|[ij]) ?| of )", r"\1 ", text)
 
 
@@ -83,8 +84,8 @@ def _with_long_bars(typed: str) -> str:
 
 
 def _with_limits(text: str, symbols: frozenset[str]) -> str:
-    text = re.sub(r"\b(?:SUM|Sum|summation)(?![a-z])", "sum", text)
-    text = re.sub(r"\b(?:PROD(?:UCT)?|Prod(?:uct)?|product)(?![a-z])", "prod", text)
+    text = re.sub(rf"{_START}(?:SUM|Sum|summation)(?![a-z])", "sum", text)
+    text = re.sub(rf"{_START}(?:PROD(?:UCT)?|Prod(?:uct)?|product)(?![a-z])", "prod", text)
     text = text if "Sigma" in symbols else text.replace("Sigma", "sum")
     text = re.sub(rf"(sum|prod){JOIN}?\^({_BOUND}) ?_({_BOUND})", r"\1_\3^\2", text)
     span = r"([ijk]) ?= ?(\d+) ?(?:to|\.\.\.?|:|, ?\.\.\.,|,) ?(\w+(?:-\d)?)"
@@ -120,9 +121,9 @@ def _with_positions(text: str, name: str, letter: str, size: str, symbols: froze
     longer = tuple(
         other.lower() for other in names if len(other) > max(len(name), 1) and other not in _ALSO_PRODUCTS
     )
-    text = re.sub(rf"\b(?:length|len)\({letter}\)", f"({size})", text)
+    text = re.sub(rf"{_START}(?:length|len)\({letter}\)", f"({size})", text)
     text = re.sub(rf"({letter}bar){JOIN}?_(?:\{{{size}\}}|{size})", rf"\1{JOIN}", text)
-    text = re.sub(rf"\bsort(?:ed)?\({letter}\)(?=\[)", f"{name}__", text)
+    text = re.sub(rf"{_START}sort(?:ed)?\({letter}\)(?=\[)", f"{name}__", text)
     pattern = rf"{letter}(?:_?(?P<open>[(\[{{])|_?(?P<short>\d+)|_(?P<one>[a-hk-z])(?![a-z]))"
     for found in reversed(list(re.finditer(pattern, text))):
         end = closing(text, found.end() - 1) + 1 if found["open"] else found.end()
