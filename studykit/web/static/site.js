@@ -78,6 +78,7 @@ function settle(typing, grown) {
     target.scrollIntoView({ block: "nearest" });
     one("[data-latest]")?.scrollIntoView({ block: "nearest" });
   }
+  one(".objection")?.scrollIntoView({ block: "nearest" });
   one(".aside")?.scrollIntoView({ block: "nearest" });
   if (main().matches("[data-waiting]")) request("wait").then((page) => page && mine === pages && !posting && show(page));
 }
