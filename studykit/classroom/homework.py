@@ -49,7 +49,7 @@ def _tries(sheet: Sheet, part: VariantPart, slot: Slot, solved: bool) -> Iterato
     for _, mark in own if slot.key else own[-1:]:
         role: Role = "correct" if mark.earned == mark.points else "shown" if mark.earned else "incorrect"
         label = {"correct": "Correct", "shown": "Partly right"}.get(role, "Incorrect")
-        label = "Follows from your answer above" if mark.status == "follow-through" else label
+        label = "Follows from your earlier answer" if mark.status == "follow-through" else label
         role, label = ("given", "Saved") if mark.earned is None else (role, label)
         if slot.options:
             letters = mark.typed.split(", ")

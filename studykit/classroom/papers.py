@@ -127,7 +127,7 @@ class Papers:
                 self.records.write(unwanted, _key(assignment, person))
                 for asked, (entry, question) in zip(wanted, drawn, strict=True):
                     item, regrade = entry.item, self.regrades[assignment.id]
-                    sheet = Sheet(question, regrade.rulings, assignment.tries, not assignment.topics)
+                    sheet = Sheet(question, regrade.rulings, assignment.tries, bool(assignment.topics))
                     row = dict(zip(_WHOSE, (assignment.id, person, asked.number), strict=True)) | _totals(
                         sheet
                     )
@@ -192,7 +192,7 @@ class Papers:
         if not (0 < number < 10**9 and (rows := self.records.rows(_QUESTION, key))):
             return None
         done = tuple(Try(row.time, read_mark(row.mark)) for row in self.records.rows(_TRIES, key))
-        settings = self.regrades[assignment.id].rulings, assignment.tries, not assignment.topics
+        settings = self.regrades[assignment.id].rulings, assignment.tries, bool(assignment.topics)
         return Work(rows[0], Sheet(read_question(rows[0].record), *settings, done, rows[0].given))
 
     def can_answer(self, assignment: Assignment, work: Work) -> bool:

@@ -14,7 +14,7 @@ from studykit.errors import StudykitError
 from studykit.marking.judge import judge
 from studykit.marking.key import Slip
 from studykit.problems.sets import derived_seed
-from studykit.quiz.choices import Ruling, Rulings
+from studykit.quiz.choices import Answer, Ruling, Rulings
 from studykit.quiz.correction import corrected
 from studykit.quiz.manifest import FrozenQuestion, frozen_question
 from studykit.quiz.paper import Slot, draw_question
@@ -36,7 +36,7 @@ class Sheet:
     question: FrozenQuestion
     rulings: Rulings
     allowed: int  # Tries at each answer.
-    by_hand: bool = True  # Whether what only a person can mark is asked.
+    mastery: bool = False  # Then nothing waits for a person, and only a right answer earns points.
     tries: tuple[Try, ...] = ()
     given: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Points and a comment, by label.
 
@@ -68,7 +68,7 @@ class Sheet:
             column = self.question.column(self.slot(label))
             cells |= {column + POINTS: points, column + COMMENT: comment}
         marks = score_paper([self.question], Response.of(cells), self.rulings)
-        return [self._best(mark) for mark in marks if self.by_hand or self.slot(mark.label).key]
+        return [self._best(mark) for mark in marks if not self.mastery or self.slot(mark.label).key]
 
     def _best(self, plain: Mark) -> Mark:
         own = [each.mark for each in reversed(self.tries_at(plain.label))]
@@ -111,10 +111,20 @@ class Sheet:
     def _marked(self, before: Sequence[Try], label: str, typed: str) -> Mark:
         earlier = [slot.label for slot in self.question.slots]
         earlier = earlier[: earlier.index(label)]
-        standing = {each.mark.label: each.mark.typed for each in before if each.mark.label in earlier}
-        own = {answer: it._replace(drop=False, credit=False) for answer, it in self.rulings.items()}
-        marks = score_paper([self.question], Response.of(self._cells(standing | {label: typed})), own)
+        standing: dict[str, Mark] = {}
+        for mark in (each.mark for each in before if each.mark.label in earlier):
+            if self.slot(label).options:  # A wrong answer whose start has been redone counts for no option.
+                later = earlier[earlier.index(mark.label) :]
+                standing = {k: it for k, it in standing.items() if k not in later or it.status == "correct"}
+            standing[mark.label] = mark
+        texts = {name: mark.typed for name, mark in standing.items()} | {label: typed}
+        own = {answer: self._ruling(answer) for answer in ((self.question.name, name) for name in texts)}
+        marks = score_paper([self.question], Response.of(self._cells(texts)), own)
         return marks[len(earlier)]
+
+    def _ruling(self, answer: Answer) -> Ruling:
+        ruling = self.rulings.get(answer, Ruling())._replace(drop=False, credit=False)
+        return ruling._replace(follow_through=False) if self.mastery else ruling
 
     def _cells(self, typed: Mapping[str, str]) -> dict[str, str]:
         return {self.question.column(slot): typed.get(slot.label, _BLANK) for slot in self.question.slots}

@@ -35,6 +35,15 @@ class _Own(NamedTuple):
     slipped: list[tuple[Values, str]]
     """What each of their slips puts in a step's place, with the prompt of the answer that showed it."""
 
+    @property
+    def written(self) -> Values:
+        return self.held | self.rounded | self.wrong
+
+    @property
+    def everything(self) -> Values:
+        """What they wrote stands, whatever a slip would give in its place."""
+        return {name: value for values, _ in self.slipped for name, value in values.items()} | self.written
+
 
 def follow_through(
     typed: str, key: Key, run: Run, earlier: Sequence[tuple[Key, str]], *, decimal_comma: bool = False
@@ -50,16 +59,15 @@ def follow_through(
 @isolated
 def leads_away(key: Key, run: Run, earlier: Sequence[tuple[Key, str]]) -> bool:
     """Whether every way on from the learner's own answers misses the key, so that to pick it is a guess."""
-    script, given = run.script, _marked(earlier, run, False)
+    script, given = run.script, _standing(_marked(earlier, run, False), run.script)
     written = [asked.name for asked, _, verdict in given if not (asked.options or verdict.follows)]
     if not script.leads_to(key.name).issuperset(written[-1:]):
         return False  # They may have gone by that answer, as a test can be decided by its interval.
     with suppress(StudykitError), time_limit(SECONDS):
         for way in script.ways:
-            own = _own(run, _standing(given, script), way.used_by(key.name), False)
-            fixed = {name: value for values, _ in own.slipped for name, value in values.items()}
-            theirs = _key_from(fixed | own.held | own.rounded | own.wrong, key, run, way)
-            if judge(key.text, theirs).status == "correct":
+            own = _own(run, given, way.used_by(key.name), False)
+            unread = way.used_by(key.name).intersection(written) - own.written.keys()
+            if unread or judge(key.text, _key_from(own.everything, key, run, way)).status == "correct":
                 return False
         return True
     return False
@@ -97,20 +105,20 @@ def _own_keys(
     key: Key, run: Run, given: Given, decimal_comma: bool, number: float | None
 ) -> Iterator[tuple[Key, list[str]]]:
     """Each key that the learner's own answers lead to, with the prompts of the wrong ones among them."""
-    if key.options and not key.several:
-        given = _standing(given, run.script)
+    guessable = bool(key.options) and not key.several
+    given = _standing(given, run.script) if guessable else given
     distinct = {way.behind(key.name): way for way in run.script.ways}
-    for steps, way in distinct.items():
-        for fixed, blamed in _starting_points(_own(run, given, way.used_by(key.name), decimal_comma)):
+    for way in distinct.values():
+        theirs = _own(run, given, way.used_by(key.name), decimal_comma)
+        for fixed, blamed in _whole_working(theirs) if guessable else _starting_points(theirs):
             try:
                 own = _key_from(fixed, key, run, way, number)
             except StudykitError:
                 continue
             if key.tolerance:
                 own = own.with_tolerance(key.tolerance)
-            elif blamed and steps != run.script.behind(key.name):
-                # A `follow` line shows no working to round, so it is given the room that the key's has.
-                own = replace(own, components=as_wide(type(key), own.components, key.components))
+            elif blamed:
+                own = replace(own, components=as_wide(key, own.components))
             yield own, blamed
 
 
@@ -158,7 +166,7 @@ def _own(run: Run, given: Given, used: set[str], decimal_comma: bool) -> _Own:
         slip = None if verdict.slip is None else _slip_of(key, verdict.slip, run.script)
         if slip and used.intersection(slip.step.names):
             own.slipped.append((run.mistake(slip), key.prompt))
-        if key.name not in used or verdict.status == "invalid":
+        if key.name not in used:
             continue
         if right:
             own.held[key.name] = run.values[key.name]
@@ -178,5 +186,13 @@ def _starting_points(own: _Own) -> Iterator[tuple[Values, list[str]]]:
         yield own.wrong, own.blamed
     # A right formula or law stands as it was given, though a wrong answer before it would lead to another.
     if own.held and own.wrong:
-        yield own.held | own.rounded | own.wrong, own.blamed
+        yield own.written, own.blamed
     yield from ((values, [prompt]) for values, prompt in own.slipped)
+
+
+def _whole_working(own: _Own) -> Iterator[tuple[Values, list[str]]]:
+    """An option that fits only a part of what the learner wrote may be a guess."""
+    if own.rounded or own.wrong:
+        yield own.written, own.blamed
+    if own.slipped:
+        yield own.everything, list(dict.fromkeys([*own.blamed, *(prompt for _, prompt in own.slipped)]))

@@ -148,8 +148,7 @@ def _answered(
     if mark.status in ("accepted", "few digits"):
         # What the instructor pays for is a fair start for the answers that follow.
         reading = reading._replace(verdict=Verdict("incorrect", slip=reading.verdict.slip, follows=True))
-    if reading.verdict.status != "invalid":
-        earlier.append((key, reading))
+    earlier.append((key, reading))
     return mark
 
 
@@ -186,7 +185,8 @@ def _consistent(
             other = Reading(option.text, Verdict("incorrect"))
             pays = not option.correct and _followed(mark, other, key, question, earlier, ruling)
             if pays and pays.status == "follow-through":
-                note = f"{WITHHELD}the student's own working gives {option_letter(place)}."
+                shown = f"{option_letter(place)}, {linear(option.display)}"
+                note = f"{WITHHELD}the student's own working gives {shown}."
                 return mark._replace(status="incorrect", earned=0.0, note=note)
     return mark
 

@@ -219,7 +219,7 @@ class Attempt:
             raise StudykitError("No answer is being asked for.")
         verdict = on_typed(judge, typed, key)
         if self._exam and verdict == Verdict("invalid", ask_for_digits(key)):
-            verdict = replace(verdict, status="incorrect")
+            verdict = Verdict("incorrect", f"That has too few digits. It was wanted {key.precision}.")
         if verdict.status == "invalid":
             return verdict
         missed = verdict.status == "incorrect" and self.can_step

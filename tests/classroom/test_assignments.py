@@ -3,11 +3,18 @@
 import csv
 import io
 import re
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from studykit.classroom.offering import read_offering
+from studykit.classroom.sheet import Sheet, Try, Wanted, draw
+from studykit.content.model import DeckFile
+from studykit.content.reader import parse_item
 from studykit.errors import StudykitError
+from studykit.quiz.plan import Entry
+from studykit.quiz.spec import Settings
 from tests.classroom.conftest import HEAD, PRIVATE, words, write_class
 
 
@@ -68,8 +75,8 @@ def sided(hosted):
     return hosted.assign(quiz='"sided.toml"', tries=3)
 
 
-def choose(student, question, word):
-    student.do(question, "part", "b")
+def choose(student, question, word, part="b"):
+    student.do(question, "part", part)
     number = re.search(rf'value="(\d)"(?:(?!value=).)*{word}', student.get(question).text, re.DOTALL)[1]
     return student.answer(question, number)
 
@@ -85,6 +92,30 @@ def test_a_right_option_that_went_against_a_slip_is_paid_once_the_slip_is_mended
     assert marks(hosted.user()) == {"ada": 2, "ben": 0, "cy": 0}
     hosted.at("2030-03-13 12:00")
     assert "your own working above leads to another option" in hosted.user("ben").read(f"{work}/1")
+
+
+def test_a_wrong_answer_whose_start_was_redone_does_not_count_against_the_right_option(hosted):
+    parts = ("number a = 7", "number b = 2 * a", 'choice side = {"Above": b > 0, "Below": b < 0}')
+    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    hosted.edit("redone.md", f"# X\n## Y\n{text}")
+    hosted.edit("redone.toml", 'questions = ["redone.md"]\n')
+    (work, marking), ada = hosted.assign(quiz='"redone.toml"', tries=3), hosted.user("ada")
+    hosted.user().post(f"{marking}/regrade", choices="follow_through = true").raise_for_status()
+    for part, typed in (("a", -3), ("b", -6), ("a", 7)):
+        ada.do(f"{work}/1", "part", part)
+        ada.answer(f"{work}/1", typed)
+    assert "3 of 3 points" in choose(ada, f"{work}/1", "Above", "c")
+
+
+def test_mastery_homework_pays_no_follow_through():
+    text = "## P\nQ: First?\n```answer\nnumber a = 7\nslip a = -7: Wrong sign.\n```\nA: So.\n\n"
+    text += "Q: Twice that?\n```answer\nnumber b = 2 * a\n```\nA: So.\n"
+    entry = Entry(parse_item(text, DeckFile(Path("a.md"), "d", "a", Path())), Settings())
+    ((_, question),) = draw([Wanted(1, [entry], 1)])
+    for mastery, earned in ((False, 1), (True, 0)):
+        sheet = Sheet(question, {}, 2, mastery)
+        sheet = replace(sheet, tries=(Try(0, sheet.try_out("a", "-7")),))
+        assert sheet.try_out("b", "-14").earned == earned
 
 
 def test_right_working_from_an_unforeseen_mistake_is_put_to_the_instructor(hosted):

@@ -231,6 +231,14 @@ def test_a_key_for_one_number_accepts_all_that_the_whole_key_does(z):
             assert freeze(run, answer, number=edge).components[0].accepts(edge)
 
 
+def test_a_wrong_value_may_be_carried_on_with_more_digits_than_were_written():
+    parts = [("number c = 60.085", 2), ("probability p = ChiSquared(7).sf(c / 10)", 3)]
+    run = start(Script(("", 1), parts), "")
+    c, p = (freeze(run, answer) for answer in run.script.answers)
+    assert follow_through("0.425", p, run, [(c, "70.3")]).follows  # From 70.336. 70.3 itself gives 0.426.
+    assert not follow_through("0.430", p, run, [(c, "70.3")]).follows
+
+
 def test_formulas_sets_and_laws_follow_through():
     run, f, g, law, m, region, count = frozen(
         SYMBOLS,

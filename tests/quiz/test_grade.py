@@ -329,6 +329,29 @@ def test_the_key_loses_its_mark_only_if_each_of_the_student_s_answers_goes_again
     assert row["q1c"] == paid
 
 
+@pytest.mark.parametrize(
+    ("size", "limit", "paid"),
+    [
+        ("7.14", "10", ["0", "1"]),  # A slip in the limit turns the decision.
+        ("20", "10", ["1", "0"]),  # Their own size turns it back.
+        ("no idea", "10", ["1", "1"]),  # What cannot be read may support the key.
+        ("-7.14", "5", ["0", "1"]),
+        ("-7.14", "-9", ["1", "0"]),
+    ],
+)
+def test_an_option_must_follow_from_all_that_the_student_wrote(desk, size, limit, paid):
+    parts = (
+        "number size = 50 / 7\nslip size = -size: Wrong sign.",
+        "number limit = 5\nslip limit = 10: Doubled.",
+        'choice side = {"Over": size > limit, "Under": size <= limit}',
+    )
+    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    desk.export(desk.write("x.md", f"# X\n## Y\n{text}"), versions=1)
+    rows = [[side, 1, size, limit, side] for side in ("Over", "Under")]
+    book = grade(desk, rows, header=("student", "version", "q1a", "q1b", "q1c"))
+    assert [row["q1c"] for row in book] == paid
+
+
 def test_a_slip_that_gives_zero_earns_no_follow_through(desk):
     steps = "```answer\nnumber a = 7\nslip a = 0: That cancels.\n```\nA: Seven.\n\n"
     desk.write(

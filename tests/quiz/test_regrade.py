@@ -200,6 +200,15 @@ def test_each_choice_gives_its_marks(desk, se, choices, marks):
     assert set(grade(desk, choices)) == {marks}
 
 
+def test_right_working_from_a_number_that_is_paid_for_with_too_few_digits_is_paid(desk):
+    parts = ("number a = 1 / 3", "number b = 10 * a + 1 / 7")
+    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    roster = desk.write("roster.csv", "id,name\ns0,A\n")
+    desk.export(desk.write("d.md", f"# X\n## Y\n{text}"), "--roster", roster, versions=1)
+    sheet(desk, [("s0", "0.3", "3.143")])
+    assert grade(desk, "few_digits = 0.5") == [("0.5", "1")]
+
+
 def test_too_few_digits_earn_their_share_and_need_no_file(desk):
     papers = printed(desk)
     coarse = {

@@ -87,7 +87,7 @@ def test_too_few_digits_are_taken_without_a_word_and_paid_only_if_they_follow_ex
     paper.save(0, attempt)
     paper.hand_in()
     last = paper.mark().attempts[0].answers[1]
-    assert (earns_mark(last), "More digits" in last.verdict.message) == (marks, not marks)
+    assert (earns_mark(last), "too few digits" in last.verdict.message) == (marks, not marks)
 
 
 def test_running_out_of_time_hands_it_in(collection):

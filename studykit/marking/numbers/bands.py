@@ -78,10 +78,12 @@ def with_routes(
     )
 
 
-def as_wide(
-    kind: type[Key], own: tuple[Component, ...], model: tuple[Component, ...]
-) -> tuple[Component, ...]:
-    """`own`, with as much room for its size as `model` has, up to what rounding can fairly explain."""
+def as_wide(key: Key, own: tuple[Component, ...]) -> tuple[Component, ...]:
+    """`own`, with as much room for its size as the key has, up to what rounding can fairly explain.
+
+    It is worked out from a learner's written numbers, and they may have kept more digits than they wrote.
+    """
+    kind, model, least = type(key), key.components, _NEAR if key.numeric and not key.exact else 0
     if kind.whole or len(own) != len(model):
         return own
     sizes = (scales(kind, [each.value for each in components]) for components in (own, model))
@@ -89,7 +91,7 @@ def as_wide(
     for mine, other, size, other_size in zip(own, model, *sizes, strict=True):
         reach = max(abs(end - other.value) for band in other.bands for end in band)
         room = reach / other_size if other_size else 0
-        bands = [*mine.bands, around(mine.value, min(room, _BORROWED) * size)]
+        bands = [*mine.bands, around(mine.value, min(max(room, least), _BORROWED) * size)]
         made.append(replace(mine, bands=_possible(kind, mine.value, bands)))
     return tuple(made)
 
