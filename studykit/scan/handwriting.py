@@ -42,7 +42,7 @@ def read(ink: Ink, alphabet: str) -> Read:
     line = ink[top : top + height, left : left + width] / ink.max()
     if alphabet != "number":
         return Read(_decoded(_look(line, *_LOOKS[0]), alphabet)[0], False)
-    _, pieces = marks(line, max(0.28, 0.75 * FAINT / float(ink.max())))
+    inked, pieces = marks(line, max(0.28, 0.75 * FAINT / float(ink.max())))
     looks: list[tuple[str, float]] = []
     for look in _LOOKS:
         looks.append(_lone_digit(line, look) if width < 1.1 * height else _number(_look(line, *look)))
@@ -50,7 +50,7 @@ def read(ink: Ink, alphabet: str) -> Read:
         agreeing = [confidence for other, confidence in looks if other == text]
         if len(agreeing) > 1:
             plain = _PLAIN.fullmatch(text) and len(pieces) and _accounts_for(text, pieces, width)
-            return Read(text, bool(plain) and max(agreeing) >= _SURE)
+            return Read(text, bool(plain) and max(agreeing) >= _SURE and not _is_struck(inked))
     return Read(max(looks, key=lambda each: each[1])[0], False)
 
 
@@ -89,6 +89,14 @@ def _accounts_for(text: str, pieces: Any, width: int) -> bool:
         return False
     signs = (sum(is_minus), len(points)) == (text.count("-"), len(point))
     return signs and 0 <= len(re.sub(r"[-.]", "", text)) - len(tall) <= 1 and width < 1.6 * size * len(text)
+
+
+def _is_struck(inked: Any) -> bool:
+    """Whether one straight stroke runs through the middle from end to end, as the bar of a wide 4 may too."""
+    height, width = inked.shape
+    ends = np.linspace(0.2 * height, 0.8 * height, 13)
+    rows = np.linspace(*np.meshgrid(ends, ends), width).astype(int)
+    return bool(width > 0.9 * height and inked[rows.T, np.arange(width)].mean(-1).max() > 0.92)
 
 
 def _look(line: Ink, share: float, stretch: float) -> Ink:

@@ -19,6 +19,7 @@ FAINT = 0.2
 _BOX_SLACK, _RING_SLACK = 20, 14  # Pixels by which a curled page may move it. Under half the way to the next.
 _OVERHANG = 8  # Pixels outside a box that are looked at too. Printed text starts further out.
 _LINE = 3  # Pixels on either side of a faint line that may be the line itself.
+_STROKE = 0.8  # The least darkness that a pen's stroke adds up to, across its width.
 _SPECK, _DOT = 12, 4  # The fewest pixels of a mark by itself, and of a decimal point among writing.
 
 
@@ -57,6 +58,9 @@ def written_in(page: Grey, rect: Rect) -> Written | None:
     sides = ink[near, along].max(0), ink[far, along].max(0), ink[along, near].max(1), ink[along, far].max(1)
     if min(float(np.mean(side > 0.12)) for side in sides) < 0.8:
         return None
+    thickness = [ink[along, band].sum(1) for band in (near, far)]
+    # A 1 that is written along a side would go with the line, which it leaves thicker in places.
+    hidden = any(np.mean(side > np.quantile(side, 0.15) + _STROKE) > 0.3 for side in thickness)
     # A stroke that crosses a line is kept across it: the darkness on both sides bridges the gap.
     clean = ink.copy()
     for view in (clean, clean.T):
@@ -68,7 +72,7 @@ def written_in(page: Grey, rect: Rect) -> Written | None:
         # Faint dots count only beside the writing, since a scanner's dust is everywhere.
         beside = cv2.dilate(found.astype(np.uint8), np.ones((9, 41)))
         found = marks(clean * beside, 0.75 * FAINT)[0]
-    return Written(clean * cv2.dilate(found.astype(np.uint8), np.ones((3, 3))), bool(rim.any()))
+    return Written(clean * cv2.dilate(found.astype(np.uint8), np.ones((3, 3))), bool(rim.any() or hidden))
 
 
 def cells_of(ink: Ink, rows: int, columns: int) -> list[list[Ink]] | None:
@@ -80,9 +84,9 @@ def cells_of(ink: Ink, rows: int, columns: int) -> list[list[Ink]] | None:
     ink = ink.copy()
     for view, lines in ((ink, ys[1:-1]), (ink.T, xs[1:-1])):
         for line in lines:
-            if (np.minimum(view[line - _LINE], view[line + _LINE]) > FAINT).any():
+            if (view[band := slice(line - _LINE, line + _LINE + 1)] > 1.5 * FAINT).any():
                 return None
-            view[line - _LINE : line + _LINE + 1] = 0
+            view[band] = 0
     cells = [[ink[top:low, left:right] for left, right in pairwise(xs)] for top, low in pairwise(ys)]
     return cells if all(marks(cell, least=_SPECK)[0].any() for row in cells for cell in row) else None
 

@@ -1,5 +1,6 @@
 """One scanned page, read box by box. Nothing here knows a key."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -94,5 +95,10 @@ def _read(written: ink.Ink, writing: Writing) -> handwriting.Read:
     if not (frame.brackets and (cells := ink.cells_of(written, frame.rows, frame.columns))):
         return handwriting.read(written, writing.alphabet)
     rows = [[handwriting.read(cell, writing.of_cells) for cell in row] for row in cells]
+    if not (sure := all(cell.sure for row in rows for cell in row)):
+        # As numbers, a bracket of the student's own would be read as a 1, and a ± would be lost.
+        whole = handwriting.read(written, writing.alphabet)
+        if re.search(r"±|^\(.*[;,].*\)$", whole.text):
+            return whole
     text = "; ".join(", ".join(cell.text.rstrip(".,;") for cell in row) for row in rows)
-    return handwriting.Read(text.join(frame.brackets), all(cell.sure for row in rows for cell in row))
+    return handwriting.Read(text.join(frame.brackets), sure)

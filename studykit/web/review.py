@@ -88,6 +88,8 @@ class ReviewPages:
             decisions.set_item(box.answer, call.value("item"), _item(call))
             return place
         decision = _decision(call, command, box)
+        if _is_unread(box) and decision.text == "-" != call.value("argument").strip() and not decision.ticks:
+            return place  # A stray Enter must not make a blank of it.
         made.append(
             (decisions.decide(box.paper.code, box.column, decision, call.value("over").split()), place)
         )
@@ -110,6 +112,7 @@ class ReviewPages:
             is_name=box.column == WHO,
             over=" ".join(standing),
             decision=decision,
+            unread=_is_unread(box),
             doubt=f"Markers disagree: {' or '.join(disputed)}."
             if len(disputed) > 1
             else ""
@@ -171,6 +174,10 @@ class ReviewPages:
                 self._trouble = [
                     Notice(f"Your decisions are saved, but the sheet is not. {error}", "warning")
                 ]
+
+
+def _is_unread(box: Box) -> bool:
+    return bool(box.slot.key and box.seen.doubt and not box.seen.text)
 
 
 def _decision(call: Call, command: str, box: Box) -> Decision:

@@ -51,7 +51,9 @@ def test_a_slip_in_an_estimator_carries_on_into_the_estimate(hosted):
     student.do(f"{work}/1", "part", "b")
     student.answer(f"{work}/1", f"1 / ({formula.key.text})")
     student.do(f"{work}/1", "part", "c")
-    assert "Follows from your earlier answer" in student.answer(f"{work}/1", f"{1 / float(number.key.text):.4f}")
+    assert "Follows from your earlier answer" in student.answer(
+        f"{work}/1", f"{1 / float(number.key.text):.4f}"
+    )
 
 
 def test_check_reads_a_class_file_and_all_that_its_homework_asks(tmp_path):

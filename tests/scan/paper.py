@@ -32,10 +32,10 @@ class Sheet:
     def _stroke(self, page, points, width=3):
         cv2.polylines(page, [np.array(points, np.int32)], False, 1 - self.pen, width)
 
-    def write(self, answer, text, *, start=None, struck=False):
+    def write(self, answer, text, *, start=None, room=None, struck=False):
         """Returns the share of the box's width at which it ends."""
         rng, (page, (left, top, right, bottom)) = self.rng, self._place(answer)
-        room = (right - left) * (1 - (start or 0))
+        room = (right - left) * (room or 1 - (start or 0))
         size = int(min((bottom - top) * rng.uniform(0.5, 0.72), room / (0.95 * len(text) + 0.5)))
         x = first = left + int((right - left) * start if start else rng.uniform(10, 30))
         base = (top + bottom + size) // 2 + int(rng.integers(-4, 5))
@@ -63,6 +63,12 @@ class Sheet:
             heights = (base - size * (0.5 + rng.uniform(0.05, 0.4) * (-1) ** n) for n in range(turns))
             self._stroke(page, list(zip(across, heights, strict=True)))
         return (x - left) / (right - left)
+
+    def upright(self, answer, share):
+        """A bare stroke for a 1, at that share of the box's width."""
+        page, (left, top, right, bottom) = self._place(answer)
+        x, margin = left + round(share * (right - left)), (bottom - top) // 5
+        self._stroke(page, [(x, top + margin), (x, bottom - margin)])
 
     def fill(self, answer, option, *, crossed=False, ticked=False):
         rng, (page, (left, top, right, bottom)) = self.rng, self._place(answer, option)

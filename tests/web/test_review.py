@@ -69,6 +69,22 @@ def test_each_box_takes_one_key_and_is_saved_at_once(folder, serve, page):
     assert totals(folder) == [0, 0, 1]
 
 
+def test_enter_does_not_make_a_blank_of_what_was_never_read(tmp_path, serve, page):
+    table_of_blanks = "\nQ: Fill it in.\n```answer\ntable\n| x | y |\n| ?{a} | ?{2 * a} |\n```\nA: So.\n"
+    (sheet, _), *_ = export(tmp_path, more=table_of_blanks)
+    scan(tmp_path, sheet.pages)
+    page.goto(serve("review", tmp_path / "scanned").link)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    press(page, "Enter")
+    assert "Nothing was read" in page.inner_text("main")
+    assert Review(Pile(tmp_path / "scanned")).summary() == (3, 4)
+    page.keyboard.type("-")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    assert Review(Pile(tmp_path / "scanned")).summary() == (4, 4)
+
+
 def test_a_rubric_s_item_can_be_revalued_afterwards(folder, serve, page):
     page.goto((server := serve("review", folder / "scanned")).link)
     page.goto(server.address + "/question/3")
