@@ -113,9 +113,10 @@ class Sheet:
         earlier = earlier[: earlier.index(label)]
         standing: dict[str, Mark] = {}
         for mark in (each.mark for each in before if each.mark.label in earlier):
-            if self.slot(label).options:  # A wrong answer whose start has been redone counts for no option.
+            # What followed from an answer that has since been redone counts for no option.
+            if self.slot(label).options and mark.label in standing:
                 later = earlier[earlier.index(mark.label) :]
-                standing = {k: it for k, it in standing.items() if k not in later or it.status == "correct"}
+                standing = {name: it for name, it in standing.items() if not (it.follows and name in later)}
             standing[mark.label] = mark
         texts = {name: mark.typed for name, mark in standing.items()} | {label: typed}
         own = {answer: self._ruling(answer) for answer in ((self.question.name, name) for name in texts)}

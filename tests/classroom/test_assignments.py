@@ -67,12 +67,11 @@ def test_following_on_from_a_slip_pays_and_mending_the_slip_takes_nothing_back(h
     assert "2 of 2 points" in ada.answer(question, 4 * herd)
 
 
-def sided(hosted):
-    parts = ("number a = 7\nslip a = -7: Wrong sign.", 'choice side = {"Above": a > 0, "Below": a < 0}')
+def assigned(hosted, *parts):
     text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
-    hosted.edit("sided.md", f"# X\n## Y\n{text}")
-    hosted.edit("sided.toml", 'questions = ["sided.md"]\n')
-    return hosted.assign(quiz='"sided.toml"', tries=3)
+    hosted.edit("parts.md", f"# X\n## Y\n{text}")
+    hosted.edit("parts.toml", 'questions = ["parts.md"]\n')
+    return hosted.assign(quiz='"parts.toml"', tries=3)
 
 
 def choose(student, question, word, part="b"):
@@ -82,7 +81,8 @@ def choose(student, question, word, part="b"):
 
 
 def test_a_right_option_that_went_against_a_slip_is_paid_once_the_slip_is_mended(hosted):
-    work, _ = sided(hosted)
+    choice = 'choice side = {"Above": a > 0, "Below": a < 0}'
+    work, _ = assigned(hosted, "number a = 7\nslip a = -7: Wrong sign.", choice)
     ada, ben = map(hosted.user, ("ada", "ben"))
     for student in (ada, ben):
         student.answer(f"{work}/1", -7)
@@ -96,15 +96,23 @@ def test_a_right_option_that_went_against_a_slip_is_paid_once_the_slip_is_mended
 
 def test_a_wrong_answer_whose_start_was_redone_does_not_count_against_the_right_option(hosted):
     parts = ("number a = 7", "number b = 2 * a", 'choice side = {"Above": b > 0, "Below": b < 0}')
-    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
-    hosted.edit("redone.md", f"# X\n## Y\n{text}")
-    hosted.edit("redone.toml", 'questions = ["redone.md"]\n')
-    (work, marking), ada = hosted.assign(quiz='"redone.toml"', tries=3), hosted.user("ada")
+    (work, marking), ada = assigned(hosted, *parts), hosted.user("ada")
     hosted.user().post(f"{marking}/regrade", choices="follow_through = true").raise_for_status()
     for part, typed in (("a", -3), ("b", -6), ("a", 7)):
         ada.do(f"{work}/1", "part", part)
         ada.answer(f"{work}/1", typed)
     assert "3 of 3 points" in choose(ada, f"{work}/1", "Above", "c")
+
+
+@pytest.mark.parametrize("tries", [(("b", 10), ("a", 7)), (("a", 1), ("b", 10), ("a", 7))])
+def test_a_slip_that_does_not_rest_on_a_later_try_still_carries_on_into_an_option(hosted, tries):
+    choice = 'choice side = {"Above": a > b, "Below": a < b}'
+    work, _ = assigned(hosted, "number a = 7", "number b = 5\nslip b = 10: Doubled.", choice)
+    ada = hosted.user("ada")
+    for part, typed in tries:
+        ada.do(f"{work}/1", "part", part)
+        ada.answer(f"{work}/1", typed)
+    assert "2 of 3 points" in choose(ada, f"{work}/1", "Below", "c")
 
 
 def test_mastery_homework_pays_no_follow_through():
