@@ -10,7 +10,7 @@ from studykit.activities.study import Study, drawing
 from studykit.activities.transcript import so_far
 from studykit.activities.view import Aside, Block, Command, View
 from studykit.errors import StudykitError
-from studykit.study.attempt import Attempt
+from studykit.study.attempt import Attempt, earns_mark
 from studykit.study.collection import Collection
 from studykit.study.planning import mock
 from studykit.study.planning.dates import read_minutes
@@ -306,7 +306,7 @@ def _outcome(result: mock.Result) -> str:
 
 def _followed(attempt: Attempt) -> str:
     carried = [a for a in attempt.answers if a.verdict.follows and a.verdict.status != "correct"]
-    earned = sum(map(mock.earns_mark, carried))
+    earned = sum(map(earns_mark, carried))
     notes = [f"{counted(earned, 'mark')} for follow-through"] * bool(earned)
     return "; ".join(notes + ["a 0 earns no mark for follow-through"] * (earned < len(carried)))
 

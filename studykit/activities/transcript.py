@@ -8,8 +8,7 @@ from studykit.activities.view import Block, Role
 from studykit.activities.wording import answer_label, stated_key
 from studykit.expr.kinds import WORDED_KINDS
 from studykit.problems.variant import Stage, Variant, VariantPart
-from studykit.study.attempt import Answered, Attempt
-from studykit.study.planning.mock import earns_mark
+from studykit.study.attempt import Answered, Attempt, earns_mark
 
 _AGAIN = ("Have another go, or ask for the steps.", "Have another go.")
 

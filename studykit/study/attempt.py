@@ -1,5 +1,6 @@
 """Working through one variant, part by part. It has no interface of its own, and saves nothing."""
 
+import re
 from dataclasses import astuple, dataclass, replace
 from typing import Any, Literal, NamedTuple
 
@@ -30,6 +31,12 @@ class Answered(NamedTuple):
     @property
     def wrong(self) -> bool:
         return self.verdict.status != "correct"
+
+
+def earns_mark(answer: Answered) -> bool:
+    """In an exam, follow-through does, unless it is a bare 0: anyone can write that in every blank."""
+    zero = answer.key.numeric and not answer.key.options and not re.search("[1-9]", answer.typed or "")
+    return answer.verdict.status == "correct" or (answer.verdict.follows and not zero)
 
 
 class Hint(NamedTuple):

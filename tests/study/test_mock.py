@@ -5,7 +5,7 @@ import pytest
 
 from studykit import Collection
 from studykit.errors import StaleError, StudykitError
-from studykit.study.planning.mock import earns_mark
+from studykit.study.attempt import earns_mark
 
 BROKEN = "## Broken\nQ: What?\n```answer\nnumber x = 1 / 0\n```\nA: Nothing.\n"
 

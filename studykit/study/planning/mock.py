@@ -1,6 +1,5 @@
 """Mock exams. A paper is kept whole, with each answer and the clock, so that it outlives the program."""
 
-import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ from studykit.marking.key import Verdict
 from studykit.problems.variant import Variant
 from studykit.store.connection import among
 from studykit.store.tables import cards, events, in_rotation
-from studykit.study.attempt import Answered, Attempt
+from studykit.study.attempt import Attempt, earns_mark
 from studykit.study.decks.cards import Cards
 from studykit.study.decks.shelf import Shelf
 from studykit.study.history.events import NO_CARD, new_id
@@ -61,12 +60,6 @@ def attempt_at(variant: Variant, typed: Typed, *, follow: bool = False) -> Attem
         ):
             attempt.reveal()
     return attempt
-
-
-def earns_mark(answer: Answered) -> bool:
-    """Follow-through does, unless it is a bare 0: anyone can write that in every blank."""
-    zero = answer.key.numeric and not answer.key.options and not re.search("[1-9]", answer.typed or "")
-    return answer.verdict.status == "correct" or (answer.verdict.follows and not zero)
 
 
 class Marked(NamedTuple):
