@@ -16,6 +16,7 @@ from studykit.errors import StudykitError
 from studykit.quiz.plan import Entry
 from studykit.quiz.spec import Settings
 from tests.classroom.conftest import HEAD, PRIVATE, words, write_class
+from tests.decks import in_parts
 
 
 def marks(instructor):
@@ -68,7 +69,7 @@ def test_following_on_from_a_slip_pays_and_mending_the_slip_takes_nothing_back(h
 
 
 def assigned(hosted, *parts):
-    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    text = in_parts(*parts)
     hosted.edit("parts.md", f"# X\n## Y\n{text}")
     hosted.edit("parts.toml", 'questions = ["parts.md"]\n')
     return hosted.assign(quiz='"parts.toml"', tries=3)

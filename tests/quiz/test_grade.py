@@ -11,6 +11,7 @@ import pytest
 from scipy import stats
 
 from studykit.quiz.responses import standard_column
+from tests.decks import in_parts
 
 HEADER = ("student", "version", "q1a", "q1b1", "q1b2")
 
@@ -286,7 +287,7 @@ def test_a_follow_line_pays_another_option_and_never_costs_the_key_its_mark(desk
     first = "number a = 7\nslip a = -7: Wrong sign."
     options = '{{"Above zero": {0} > 0, "Below zero": {0} < 0}}'
     second = f"choice side = {options.format(7)}\nfollow side = {options.format('a')}"
-    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in (first, second))
+    text = in_parts(first, second)
     desk.export(desk.write("x.md", f"# X\n## Y\n{text}"), versions=1)
     rows = [["own", 1, "-7", "Below zero"], ["key", 1, "-7", "Above zero"], ["no", 1, "7", "Below zero"]]
     assert totals(grade(desk, rows, header=("student", "version", "q1a", "q1b"))) == ["1", "1", "1"]
@@ -305,7 +306,7 @@ def test_the_key_keeps_its_mark_where_a_right_answer_after_the_slip_may_have_led
 ):
     choice = 'choice side = {"Above zero": a > 0, "Below zero": a < 0}'
     parts = ("d = 7\nnumber a = d\nslip d = -7: Wrong sign.", between, choice)
-    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    text = in_parts(*parts)
     desk.export(desk.write("x.md", f"# X\n## Y\n{text}"), versions=1)
     rows = [["key", 1, "-7", typed, "Above zero"], ["own", 1, "-7", typed, "Below zero"]]
     assert totals(grade(desk, rows, header=("student", "version", "q1a", "q1b", "q1c"))) == marks
@@ -323,7 +324,7 @@ def test_the_key_loses_its_mark_only_if_each_of_the_student_s_answers_goes_again
         f"number b = 10 * d\n{sign}\nslip b = 20 * d: Doubled.",
         f"choice side = {options.format('a')}\nfollow side = {options.format('b')}",
     )
-    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    text = in_parts(*parts)
     desk.export(desk.write("x.md", f"# X\n## Y\n{text}"), versions=1)
     (row,) = grade(desk, [["s", 1, a, b, "Above zero"]], header=("student", "version", "q1a", "q1b", "q1c"))
     assert row["q1c"] == paid
@@ -345,7 +346,7 @@ def test_an_option_must_follow_from_all_that_the_student_wrote(desk, size, limit
         "number limit = 5\nslip limit = 10: Doubled.",
         'choice side = {"Over": size > limit, "Under": size <= limit}',
     )
-    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    text = in_parts(*parts)
     desk.export(desk.write("x.md", f"# X\n## Y\n{text}"), versions=1)
     rows = [[side, 1, size, limit, side] for side in ("Over", "Under")]
     book = grade(desk, rows, header=("student", "version", "q1a", "q1b", "q1c"))
@@ -364,7 +365,7 @@ def test_a_slip_that_gives_zero_earns_no_follow_through(desk):
 
 def test_follow_through_carries_on_from_an_answer_that_followed(desk):
     parts = ("number a = k\nslip a = 2 * k: Doubled.", "number b = a / 7", "integer c = round(10000 * b)")
-    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    text = in_parts(*parts)
     desk.export(desk.write("x.md", f"# X\n## Y\n```given\nk = 10\n```\nTake @{{k}}.\n\n{text}"), versions=1)
     rows = [["slip", 1, "20", "2.86", "28600"], ["no slip", 1, "30", "4.29", "42900"]]
     assert totals(grade(desk, rows, header=("student", "version", "q1a", "q1b", "q1c"))) == ["2", "0"]
@@ -372,7 +373,7 @@ def test_follow_through_carries_on_from_an_answer_that_followed(desk):
 
 def test_an_exact_follow_through_is_not_taken_for_the_key_with_too_few_digits(desk):
     parts = ("number a = 7\nslip a = 6: One short.", "number b = a / 20")
-    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    text = in_parts(*parts)
     desk.export(desk.write("x.md", f"# X\n## Y\n{text}"), versions=1)
     rows = [["slip", 1, "6", "0.3"], ["right", 1, "7", "0.3"], ["no slip", 1, "8", "0.4"]]
     assert totals(grade(desk, rows, header=("student", "version", "q1a", "q1b"))) == ["1", "1", "0"]

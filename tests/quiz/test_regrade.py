@@ -14,6 +14,7 @@ from studykit.quiz.choices import Choices
 from studykit.quiz.manifest import read_manifest
 from studykit.quiz.responses import Response
 from studykit.quiz.scoring import score_paper
+from tests.decks import in_parts
 
 DECK = """\
 # T
@@ -117,7 +118,7 @@ def test_a_corrected_key_keeps_the_numbers_that_were_drawn_after_a_require_that_
 @pytest.mark.parametrize(("choices", "paid"), [("", ["0", "1"]), ("follow_through = true", ["1", "0"])])
 def test_one_option_pays_after_a_wrong_answer_that_is_no_slip(desk, choices, paid):
     parts = ("number a = 7", 'choice side = {"Above zero": a > 0, "Below zero": a < 0}')
-    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    text = in_parts(*parts)
     roster = desk.write("roster.csv", "id,name\ns0,A\ns1,B\n")
     desk.export(desk.write("d.md", f"# X\n## Y\n{text}"), "--roster", roster, versions=1)
     sheet(desk, [("s0", "-3", "Below zero"), ("s1", "-3", "Above zero")])
@@ -202,7 +203,7 @@ def test_each_choice_gives_its_marks(desk, se, choices, marks):
 
 def test_right_working_from_a_number_that_is_paid_for_with_too_few_digits_is_paid(desk):
     parts = ("number a = 1 / 3", "number b = 10 * a + 1 / 7")
-    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
+    text = in_parts(*parts)
     roster = desk.write("roster.csv", "id,name\ns0,A\n")
     desk.export(desk.write("d.md", f"# X\n## Y\n{text}"), "--roster", roster, versions=1)
     sheet(desk, [("s0", "0.3", "3.143")])

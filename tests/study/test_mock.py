@@ -6,6 +6,7 @@ import pytest
 from studykit import Collection
 from studykit.errors import StaleError, StudykitError
 from studykit.study.attempt import earns_mark
+from tests.decks import in_parts
 
 BROKEN = "## Broken\nQ: What?\n```answer\nnumber x = 1 / 0\n```\nA: Nothing.\n"
 
@@ -26,6 +27,19 @@ def answer(paper, index, *offsets):
     paper.save(index, attempt)
 
 
+def sat(desk, problem, answers):
+    """The marked paper of one problem. Each answer must be taken."""
+    desk.write("e/t.md", f"# T\n## P\n{problem}")
+    paper = desk.open().mock.start(minutes=5)
+    attempt = paper.attempt(0)
+    for typed in answers:
+        attempt.advance()
+        assert attempt.submit(typed, follow=False).status != "invalid"
+    paper.save(0, attempt)
+    paper.hand_in()
+    return paper.mark()
+
+
 def test_a_paper_is_mixed_marked_and_drilled(desk, collection):
     paper = collection.mock.start(minutes=15)
     assert sorted(variant.id[2] for variant in paper.variants) == ["a", "b", "c"]
@@ -44,16 +58,8 @@ def test_a_paper_is_mixed_marked_and_drilled(desk, collection):
 
 def test_work_from_a_slipped_formula_earns_its_mark_where_the_key_takes_a_short_cut(desk):
     parts = ("formula f(x) = x^k\nslip f = x^(k + 1): Too high.", "number y = 3^k\nfollow y = at(f, x=3)")
-    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
-    desk.write("e/t.md", f"# T\n## P\n```given\nk = 2\nsymbol x\n```\nTake @{{k}}.\n\n{text}")
-    paper = desk.open().mock.start(minutes=5)
-    attempt = paper.attempt(0)
-    for typed in ("x^3", "27"):
-        attempt.advance()
-        attempt.submit(typed, follow=False)
-    paper.save(0, attempt)
-    paper.hand_in()
-    assert paper.mark().total == (1, 2)
+    problem = "```given\nk = 2\nsymbol x\n```\nTake @{k}.\n\n" + in_parts(*parts)
+    assert sat(desk, problem, ("x^3", "27")).total == (1, 2)
 
 
 @pytest.mark.parametrize(
@@ -62,31 +68,13 @@ def test_work_from_a_slipped_formula_earns_its_mark_where_the_key_takes_a_short_
 )
 def test_only_one_option_earns_the_mark_after_a_mistake(desk, typed, marks):
     parts = ("integer y = 3 * k", 'choice size = {"Large": y > 4, "Small": y <= 4}')
-    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
-    desk.write("e/t.md", f"# T\n## P\n```given\nk = 2\n```\nTake @{{k}}.\n\n{text}")
-    paper = desk.open().mock.start(minutes=5)
-    attempt = paper.attempt(0)
-    for answer in typed:
-        attempt.advance()
-        attempt.submit(answer, follow=False)
-    paper.save(0, attempt)
-    paper.hand_in()
-    assert paper.mark().total == (marks, 2)
+    assert sat(desk, "```given\nk = 2\n```\nTake @{k}.\n\n" + in_parts(*parts), typed).total == (marks, 2)
 
 
 @pytest.mark.parametrize(("first", "marks"), [("3.14", 0), ("3.00", 1)])
 def test_too_few_digits_are_taken_without_a_word_and_paid_only_if_they_follow_exactly(desk, first, marks):
     parts = ("number a = pi", "number b = a / 10")
-    text = "".join(f"Q: Next?\n```answer\n{part}\n```\nA: So.\n\n" for part in parts)
-    desk.write("e/t.md", f"# T\n## P\n{text}")
-    paper = desk.open().mock.start(minutes=5)
-    attempt = paper.attempt(0)
-    for answer in (first, "0.3"):
-        attempt.advance()
-        assert attempt.submit(answer, follow=False).status != "invalid"
-    paper.save(0, attempt)
-    paper.hand_in()
-    last = paper.mark().attempts[0].answers[1]
+    last = sat(desk, in_parts(*parts), (first, "0.3")).attempts[0].answers[1]
     assert (earns_mark(last), "too few digits" in last.verdict.message) == (marks, not marks)
 
 
