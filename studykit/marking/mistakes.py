@@ -188,9 +188,9 @@ def _confused(name: str, other: str, instead: Node) -> tuple[str, str, Node]:
 
 def _in_product(node: Binary, value_of: ValueOf, size: Node | None) -> Changes:
     op, left, right = node.op, node.left, node.right
+    sizes = (value_of(size), value_of(_call("sqrt", size))) if size else ()
     for lost, kept in ((right, left), (left, right if op == "*" else Binary("/", _ONE, right))):
         value, what = value_of(lost), "division by" if op == "/" and lost is right else "factor"
-        sizes = (value_of(size), value_of(_call("sqrt", size))) if size else ()
         cause = (
             TWO if value in (2, Fraction(1, 2)) else SIZE if value is not None and value in sizes else FACTOR
         )

@@ -87,8 +87,8 @@ class ReviewPages:
         if command == "item":
             decisions.set_item(box.answer, call.value("item"), _item(call))
             return place
-        decision = _decision(call, command, box)
-        if _is_unread(box) and decision.text == "-" != call.value("argument").strip() and not decision.ticks:
+        decision, typed = _decision(call, command, box), call.value("argument").strip()
+        if _is_unread(box) and decision.text == "-" and not (typed or decision.ticks):
             return place  # A stray Enter must not make a blank of it.
         made.append(
             (decisions.decide(box.paper.code, box.column, decision, call.value("over").split()), place)
