@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
+from pypdfium2 import PdfDocument
 
 from studykit.cli.main import cli
 from tests.scan.paper import Sheet, photographed, scanned
@@ -89,6 +90,14 @@ def test_only_what_is_certain_is_settled_and_the_rest_waits_for_a_person(tmp_pat
     run("grade", tmp_path / "papers", tmp_path / "scanned/responses.csv", "-o", tmp_path / "marks")
     assert [row["total"] for row in table(tmp_path / "marks/gradebook.csv")] == ["3", "0", "1"]
     assert (tmp_path / "marks/review.csv").read_text().count("left this for a person") == 3
+
+
+@pytest.mark.parametrize("extra", ["", "answer_sheet = true\n", 'cover = "Good luck."\n'])
+def test_every_paper_says_once_to_write_inside_the_boxes(tmp_path, extra):
+    export(tmp_path, extra=extra)
+    with PdfDocument(next((tmp_path / "papers/student").glob("*.pdf"))) as paper:
+        text = " ".join(page.get_textpage().get_text_range() for page in paper)
+    assert text.count("Write each answer inside its box") == 1
 
 
 def test_missing_repeated_and_foreign_pages_are_named_and_a_later_scan_adds_to_the_folder(tmp_path):

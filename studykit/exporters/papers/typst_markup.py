@@ -16,7 +16,7 @@ from studykit.render.typst import to_typst
 _PAPERS = {"letter": "us-letter", "legal": "us-legal"}
 _FONT_SIZE = 10.5
 _SHORT = 16  # Centimetres that certainly fit on a page.
-_SHEET_ADVICE = (
+_ADVICE = (
     "Write each answer inside its box. Fill in the ring of each option that you choose. "
     "To change an answer, cross it out."
 )
@@ -121,16 +121,18 @@ class _Setter:
         instructions = f"#block(above: 1.3em, {self.content(sheet.instructions, sheet.folder)})"
         instructions *= bool(sheet.instructions)
         cells = ", ".join(self.gathered()) if sheet.answer_sheet else ""
+        # The scanner sees nothing outside a box, so every paper says where to write.
+        advice = f"#advice({string(say(_ADVICE))})" if line and not cells else ""
         if sheet.cover:
             marks = _strings(cell for row in sheet.cover.marks for cell in row)
-            yield from (masthead, identity, instructions)
+            yield from (masthead, identity, instructions, advice)
             yield f"#cover({self.content(sheet.cover.text, sheet.folder)}, {marks})"
         if cells:
-            words = _strings((say("Answer sheet"), say(_SHEET_ADVICE)))
+            words = _strings((say("Answer sheet"), say(_ADVICE)))
             yield from (masthead, identity, f"#answer-sheet({words}, {_flag(sheet.duplex)}, {cells})")
         if not sheet.cover:
             whose = "" if sheet.whose is None else f"#{string(sheet.whose)}"
-            yield from (masthead, "" if cells else identity, whose, instructions, "#rule()")
+            yield from (masthead, "" if cells else identity, whose, instructions, advice, "#rule()")
 
     def gathered(self) -> Iterator[str]:
         for question in (question for section in self.sheet.sections for question in section.questions):

@@ -66,6 +66,8 @@
   pagebreak()
 }
 
+#let advice(words) = block(above: 1.1em, text(size: 0.85em, fill: faint, words))
+
 #let rule() = block(above: 1.1em, below: 1.3em, line(length: 100%, stroke: 0.9pt))
 
 #let section(title, body) = block(sticky: true, above: 1.8em, below: 1em, {
